@@ -1,0 +1,61 @@
+#include "cg/inputs.hpp"
+
+#include "io/text.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace idem::app {
+namespace {
+
+double entry(const io::SparseMatrix& a, std::int64_t row, std::int64_t column) {
+  const auto last = a.indices.begin() + a.offsets[row + 1];
+  const auto found = std::lower_bound(a.indices.begin() + a.offsets[row], last, column);
+  return found != last && *found == column ? a.values[found - a.indices.begin()] : 0;
+}
+
+}  // namespace
+
+io::SparseMatrix read_symmetric_matrix(const std::filesystem::path& path) {
+  constexpr std::int64_t solver_bytes_per_row = 96;
+  // Loose enough for a matrix assembled in float, or printed with six digits.
+  constexpr double tolerance = 2e-5;
+  io::SparseMatrix a = io::read_sparse(path, solver_bytes_per_row);
+  if (a.rows != a.columns) io::fail(path, "the matrix must be square, but is ", a.rows, " by ", a.columns);
+  for (std::int64_t i = 0; i < a.rows; ++i) {
+    for (std::int64_t k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
+      const std::int64_t j = a.indices[k];
+      const double value = a.values[k], mirror = entry(a, j, i);
+      if (value == mirror) continue;
+      // What is left of a cancellation is small beside the diagonal, not beside itself.
+      const double noise = 1e-7 * std::sqrt(std::abs(entry(a, i, i))) * std::sqrt(std::abs(entry(a, j, j)));
+      if (std::abs(value - mirror) > tolerance * std::abs(value) + noise) {
+        io::fail(path, "the matrix is not symmetric: entry (", i + 1, ", ", j + 1, ") is ", io::to_text(value),
+                 " but (", j + 1, ", ", i + 1, ") is ", io::to_text(mirror));
+      }
+    }
+  }
+  return a;
+}
+
+io::Array read_vectors(const std::filesystem::path& path, std::int64_t rows) {
+  io::Array array = io::read_array(path);
+  auto& shape = array.shape;
+  if (shape.empty() || shape.size() > 2)
+    io::fail(path, "expected a vector or columns of vectors, but found ", shape.size(), " axes");
+  if (rows != 1 && shape == std::vector<std::int64_t>{1, rows}) shape = {rows};
+  if (shape[0] != rows) io::fail(path, "it has ", shape[0], " rows, but the matrix has ", rows);
+  if (shape.size() == 2 && shape[1] == 0) io::fail(path, "it has no columns");
+  return array;
+}
+
+io::Array row_sums(const io::SparseMatrix& a) {
+  io::Array sums{{a.rows}, std::vector<double>(a.rows)};
+  for (std::int64_t i = 0; i < a.rows; ++i) {
+    sums.values[i] = std::accumulate(a.values.begin() + a.offsets[i], a.values.begin() + a.offsets[i + 1], 0.0);
+  }
+  return sums;
+}
+
+}  // namespace idem::app

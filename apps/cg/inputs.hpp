@@ -1,0 +1,17 @@
+// The files of idem-cg, read and checked against each other.
+#pragma once
+
+#include <idem/io.hpp>
+
+namespace idem::app {
+
+/// Refuses a matrix that is not square or is clearly not symmetric.
+io::SparseMatrix read_symmetric_matrix(const std::filesystem::path& path);
+
+/// One vector of `rows` entries, or one in each column.
+io::Array read_vectors(const std::filesystem::path& path, std::int64_t rows);
+
+/// A·1.
+io::Array row_sums(const io::SparseMatrix& a);
+
+}  // namespace idem::app

@@ -1,0 +1,49 @@
+// Moves what was read from files to an execution space, and results back.
+#pragma once
+
+#include <idem/io.hpp>
+
+#include "core/spaces.hpp"
+
+#include <idem/detail/compat.hpp>
+
+#include <KokkosSparse_CrsMatrix.hpp>
+
+namespace idem::app {
+
+template <class Scalar, class Exec, class Offset = std::int64_t>
+using Matrix = KokkosSparse::CrsMatrix<Scalar, int, Kokkos::Device<Exec, typename Exec::memory_space>, void, Offset>;
+
+template <class To, class Exec, class From>
+detail::Array<To, Exec> upload(const Exec& exec, const std::vector<From>& values) {
+  if constexpr (!std::is_same_v<To, From>) {
+    return upload<To>(exec, std::vector<To>(values.begin(), values.end()));
+  } else {
+    const auto array = detail::allocate<detail::Array<To, Exec>>(exec, "idem::app::input", values.size());
+    Kokkos::deep_copy(exec, array, Kokkos::View<const To*, Kokkos::HostSpace>(values.data(), values.size()));
+    detail::fence(exec, "idem::app::upload");
+    return array;
+  }
+}
+
+template <class Scalar, class Offset = std::int64_t, class Exec>
+Matrix<Scalar, Exec, Offset> upload(const Exec& exec, const io::SparseMatrix& a) {
+  return {"idem::app::matrix",
+          static_cast<int>(a.rows),
+          static_cast<int>(a.columns),
+          static_cast<Offset>(a.values.size()),
+          upload<Scalar>(exec, a.values),
+          upload<Offset>(exec, a.offsets),
+          upload<int>(exec, a.indices)};
+}
+
+template <class Exec, class View>
+auto download(const Exec& exec, const View& array) {
+  std::vector<typename View::non_const_value_type> values(array.size());
+  Kokkos::deep_copy(
+      exec, Kokkos::View<typename View::non_const_value_type*, Kokkos::HostSpace>(values.data(), values.size()), array);
+  detail::fence(exec, "idem::app::download");
+  return values;
+}
+
+}  // namespace idem::app

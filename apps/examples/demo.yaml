@@ -1,0 +1,4 @@
+# Poisson's equation in a cube.
+Problem: box
+Size: 96
+Convergence Tolerance: 1e-8

@@ -1,0 +1,17 @@
+idem_add_library(core
+  core/fingerprint.cpp
+  reduce/reductions.cpp
+  sparse/csr_operator.cpp
+  sparse/csr_passes.cpp
+  sparse/jacobi.cpp
+  sparse/linear_operator.cpp
+  sparse/sliced_matrix.cpp)
+target_link_libraries(idem_core PUBLIC Kokkos::kokkos Kokkos::kokkoskernels)
+
+if(IDEM_ENABLE_FILES)
+  idem_add_library(io HOST_ONLY io/arrays.cpp io/csv.cpp io/files.cpp io/matrix_market.cpp io/npy.cpp io/text.cpp)
+  target_link_libraries(idem_io PRIVATE $<BUILD_INTERFACE:xtensor>)
+
+  idem_add_library(params HOST_ONLY params/read_list.cpp params/schema.cpp)
+  target_link_libraries(idem_params PUBLIC idem::teuchos PRIVATE idem::io ${idem_yaml_target})
+endif()

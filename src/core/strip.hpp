@@ -1,0 +1,74 @@
+// A strip is 32 consecutive indices that advance together: a warp on a GPU, a few SIMD registers on a CPU.
+// A kernel written against this interface is the same arithmetic on both:
+//
+//     PerLane<Strip, double> sum{};
+//     for (int k = 0; k < width; ++k) strip.each([&](int lane) { sum[lane] += a[k][strip.first + lane]; });
+//
+// Lanes must not depend on each other.
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+#include <cstdint>
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define IDEM_SIMD_LOOP
+#define IDEM_DEVICE_UNROLL(count) IDEM_PRAGMA(unroll count)
+#elif defined(__clang__)
+#define IDEM_SIMD_LOOP IDEM_PRAGMA(clang loop vectorize(assume_safety))
+#define IDEM_DEVICE_UNROLL(count)
+#else
+#define IDEM_SIMD_LOOP IDEM_PRAGMA(GCC ivdep)
+#define IDEM_DEVICE_UNROLL(count)
+#endif
+#define IDEM_PRAGMA(text) _Pragma(#text)
+
+namespace idem::detail {
+
+inline constexpr int strip_lanes = 32;
+
+/// One thread runs all lanes. A full strip has a constant trip count, so its loops compile to straight SIMD code.
+template <bool Full>
+struct HostStrip {
+  static constexpr int lanes_per_thread = strip_lanes;
+  /// How many independent loads a lane should issue before it uses the first.
+  static constexpr int load_batch = 1;
+
+  std::int64_t first;
+  int count;
+
+  template <class Function>
+  KOKKOS_FORCEINLINE_FUNCTION void each(const Function& function) const {
+    const int lanes = Full ? strip_lanes : count;
+    IDEM_SIMD_LOOP
+    for (int lane = 0; lane < lanes; ++lane) function(lane);
+  }
+};
+
+/// Each thread runs one lane.
+struct DeviceStrip {
+  static constexpr int lanes_per_thread = 1;
+  static constexpr int load_batch = 8;
+
+  std::int64_t first;
+  int own_lane;
+
+  template <class Function>
+  KOKKOS_FORCEINLINE_FUNCTION void each(const Function& function) const {
+    function(own_lane);
+  }
+};
+
+template <class T, int Count>
+struct LaneValues {
+  T values[Count];
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator[](int lane) { return values[Count == 1 ? 0 : lane]; }
+  KOKKOS_FORCEINLINE_FUNCTION const T& operator[](int lane) const { return values[Count == 1 ? 0 : lane]; }
+};
+
+/// A variable with one value for each lane.
+template <class Strip, class T>
+using PerLane = LaneValues<T, Strip::lanes_per_thread>;
+
+}  // namespace idem::detail

@@ -1,0 +1,109 @@
+// A team owns one tile of work: a block of 256 threads on a GPU, one thread on a CPU.
+#pragma once
+
+#include <idem/detail/compat.hpp>
+
+#include "core/math.hpp"
+#include "core/spaces.hpp"
+#include "core/strip.hpp"
+
+namespace idem::detail {
+
+inline constexpr int team_strips = 8;
+inline constexpr int team_lanes = team_strips * strip_lanes;
+
+struct HostTeam {
+  std::int64_t index;
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_leader() { return true; }
+
+  /// Calls `function(strip)` on the strips of [first, last) in order.
+  template <class Function>
+  KOKKOS_FORCEINLINE_FUNCTION void each_strip(std::int64_t first, std::int64_t last, const Function& function) const {
+    for (; first + strip_lanes <= last; first += strip_lanes) function(HostStrip<true>{first, strip_lanes});
+    if (first < last) function(HostStrip<false>{first, static_cast<int>(last - first)});
+  }
+};
+
+template <class Member>
+struct DeviceTeam {
+  std::int64_t index;
+  const Member& member;
+  double* scratch;
+
+  KOKKOS_FORCEINLINE_FUNCTION int rank() const { return member.team_rank(); }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_leader() const { return rank() == 0; }
+
+  template <class Function>
+  KOKKOS_FORCEINLINE_FUNCTION void each_strip(std::int64_t first, std::int64_t last, const Function& function) const {
+    const int lane = rank() % strip_lanes;
+    const auto count = static_cast<int>(last - first);
+    for (int offset = rank(); offset < count; offset += team_lanes)
+      function(DeviceStrip{first + (offset - lane), lane});
+  }
+};
+
+template <class Exec>
+using DevicePolicy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<team_lanes>>;
+
+template <class Exec>
+using IndexRange = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
+
+/// The hint passes the kernel's arguments by value. Without it Kokkos may stage them in constant memory, which all
+/// streams share and wait for.
+template <class Policy>
+auto light_weight(const Policy& policy) {
+  return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+template <class Exec>
+auto device_teams(const Exec& exec, std::int64_t teams, int scratch_doubles) {
+  DevicePolicy<Exec> policy(exec, static_cast<int>(teams), team_lanes);
+  return light_weight(policy.set_scratch_size(0, Kokkos::PerTeam(scratch_doubles * sizeof(double))));
+}
+
+template <class Member>
+KOKKOS_FORCEINLINE_FUNCTION double* team_scratch(const Member& member, int doubles) {
+  return doubles == 0 ? nullptr : static_cast<double*>(member.team_shmem().get_shmem(doubles * sizeof(double)));
+}
+
+template <class Kernel>
+struct HostLaunch {
+  Kernel kernel;
+  void operator()(std::int64_t index) const { kernel(HostTeam{index}); }
+};
+
+template <class Kernel>
+struct DeviceLaunch {
+  Kernel kernel;
+
+  template <class Member>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Member& member) const {
+    kernel(DeviceTeam<Member>{member.league_rank(), member, team_scratch(member, Kernel::scratch_doubles)});
+  }
+};
+
+/// Below this many elements of work, waking a CPU's threads costs more than they save.
+inline constexpr std::int64_t least_threaded_work = 16384;
+
+/// Calls `kernel(team)` for `teams` teams, which between them touch about `work` elements.
+template <class Exec, class Kernel>
+void for_each_team(const char* label, const Exec& exec, std::int64_t teams, std::int64_t work, const Kernel& kernel) {
+  if (teams == 0) return;
+  if constexpr (!runs_on_host<Exec>) {
+    Kokkos::parallel_for(label, device_teams(exec, teams, Kernel::scratch_doubles), DeviceLaunch<Kernel>{kernel});
+  } else if (work >= least_threaded_work) {
+    Kokkos::parallel_for(label, IndexRange<Exec>(exec, 0, teams), HostLaunch<Kernel>{kernel});
+  } else {
+    fence(exec, label);
+    for (std::int64_t index = 0; index < teams; ++index) kernel(HostTeam{index});
+  }
+}
+
+/// A plain loop over [0, count), for work that is neither hot nor a sum.
+template <class Exec, class Function>
+void for_each_index(const char* label, const Exec& exec, std::int64_t count, const Function& function) {
+  Kokkos::parallel_for(label, light_weight(IndexRange<Exec>(exec, 0, count)), function);
+}
+
+}  // namespace idem::detail

@@ -1,0 +1,140 @@
+// A table of numbers, separated by commas, semicolons, tabs or blanks, under any number of title and header lines.
+#include "io/formats.hpp"
+#include "io/text.hpp"
+
+#include <algorithm>
+
+namespace idem::io {
+namespace {
+
+using Fields = std::vector<std::string_view>;
+
+char separator_of(std::string_view line) {
+  bool in_quotes = false;
+  std::string outside;
+  for (const char c : trimmed(line)) {
+    in_quotes ^= c == '"';
+    if (!in_quotes) outside += c;
+  }
+  for (const char c : {';', '\t', ',', '|'}) {
+    if (outside.find(c) != std::string::npos) return c;
+  }
+  return ' ';
+}
+
+/// Without quotes, and without the empty fields that spreadsheets leave at the end.
+void split(std::string_view line, char separator, Fields& fields) {
+  fields.clear();
+  while (!trimmed(line).empty()) {
+    std::string_view field;
+    if (separator == ' ') {
+      field = take_word(line);
+    } else {
+      const std::size_t quote_end = trimmed(line).starts_with('"') ? line.find('"', line.find('"') + 1) : 0;
+      const std::size_t end = std::min(line.find(separator, quote_end), line.size());
+      field = trimmed(line.substr(0, end));
+      line.remove_prefix(std::min(end + 1, line.size()));
+    }
+    if (field.size() >= 2 && field.front() == '"' && field.back() == '"')
+      field = trimmed(field.substr(1, field.size() - 2));
+    fields.push_back(field);
+  }
+  while (!fields.empty() && fields.back().empty()) fields.pop_back();
+}
+
+/// A mistyped number must be an error, not a header.
+bool looks_numeric(std::string_view field) {
+  const std::size_t digit = field.find_first_of("0123456789");
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
+  return to_real(field) ||
+         (digit != std::string_view::npos && std::none_of(field.begin(), field.begin() + digit, is_letter));
+}
+
+class CsvReader {
+ public:
+  explicit CsvReader(const Path& path) : lines_(path) {}
+
+  Array read() {
+    Fields fields;
+    while (const auto line = lines_.next('#')) {
+      if (rows_ == 0) separator_ = separator_of(*line);
+      split(*line, separator_, fields);
+      if (fields.empty()) continue;
+      if (rows_ == 0 && !starts_data(fields)) {
+        header_columns_ = fields.size();
+        // pandas and R leave the header of their row labels empty.
+        has_row_labels_ = fields.front().empty();
+        continue;
+      }
+      if (has_row_labels_) fields.erase(fields.begin());
+      add_row(fields);
+    }
+    if (rows_ == 0) lines_.fail("the file holds no numbers");
+    return {{rows_, static_cast<std::int64_t>(columns_)}, std::move(values_)};
+  }
+
+ private:
+  bool starts_data(const Fields& fields) const {
+    if (has_row_labels_) return true;
+    if (fields.front().empty() && fields[1] == "0") return false;
+    return looks_numeric(fields.front()) ||
+           2 * static_cast<std::size_t>(std::count_if(fields.begin(), fields.end(), looks_numeric)) > fields.size();
+  }
+
+  void add_row(const Fields& fields) {
+    if (rows_++ == 0) columns_ = fields.size();
+    if (fields.size() != columns_) lines_.fail("this row has ", fields.size(), " values, but the first has ", columns_);
+    if (separator_ == ',' && columns_ == 2 && is_split_decimal(fields)) {
+      lines_.fail(fields[0], ",", fields[1],
+                  " may be one number with a decimal comma or two; write numbers with a decimal point");
+    }
+    for (const auto field : fields) values_.push_back(number(field));
+  }
+
+  bool is_split_decimal(const Fields& fields) const {
+    const auto digits = [](std::string_view text) {
+      return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+    };
+    if (!digits(fields[0].substr(fields[0].starts_with('-') ? 1 : 0)) || !digits(fields[1])) return false;
+    return header_columns_ == 1 || (fields[1].size() > 1 && fields[1].front() == '0') || fields[1].size() > 5;
+  }
+
+  double number(std::string_view field) {
+    const std::size_t comma = field.find(',');
+    has_point_ |= field.find('.') != std::string_view::npos;
+    has_comma_ |= comma != std::string_view::npos;
+    if (has_point_ && has_comma_)
+      lines_.fail("with ", quoted(field), " numbers have both points and commas; remove the thousands separators");
+    if (comma == std::string_view::npos) return lines_.real(field);
+    // Semicolons are what spreadsheets use where the comma is decimal.
+    if (separator_ != ';' && field.size() - comma == 4 && !field.starts_with("0,") && !field.starts_with("-0,")) {
+      lines_.fail("the comma in ", quoted(field),
+                  " may mark decimals or thousands; write numbers with a decimal point");
+    }
+    std::string with_point(field);
+    with_point[comma] = '.';
+    return to_real(with_point) ? *to_real(with_point) : lines_.real(field);
+  }
+
+  LineReader lines_;
+  std::vector<double> values_;
+  std::int64_t rows_ = 0;
+  std::size_t columns_ = 0, header_columns_ = 0;
+  char separator_ = ',';
+  bool has_row_labels_ = false, has_point_ = false, has_comma_ = false;
+};
+
+}  // namespace
+
+Array read_csv(const Path& path) { return CsvReader(path).read(); }
+
+void write_csv(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns) {
+  for (std::int64_t k = 0; k < rows * columns; ++k) {
+    const std::string text = to_text(array.values[k]);
+    // Two bare integers could be taken for one number with a decimal comma.
+    const bool bare = text.find_first_not_of("-0123456789") == std::string::npos;
+    out << text << (bare ? ".0" : "") << ((k + 1) % columns == 0 ? '\n' : ',');
+  }
+}
+
+}  // namespace idem::io

@@ -1,0 +1,87 @@
+#include "io/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <random>
+
+namespace idem::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A new file beside its target, removed again unless it is renamed.
+class Draft {
+ public:
+  explicit Draft(const Path& path) : name_(path) {
+    std::error_code error;
+    // Writing through a link replaces what it points to, not the link.
+    target_ = fs::weakly_canonical(path, error);
+    if (error) fail(name_, "cannot write: ", error.message());
+    const fs::file_status status = fs::status(target_, error);
+    if (fs::exists(status) && !fs::is_regular_file(status)) fail(name_, "cannot write: it is not a regular file");
+    if (fs::exists(status) && ::access(target_.c_str(), W_OK) != 0) fail_with_errno();
+    draft_ = target_.parent_path() / (".idem-" + std::to_string(std::random_device{}()) + ".part");
+    descriptor_ = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) fail_with_errno();
+    if (fs::exists(status)) fs::permissions(draft_, status.permissions(), error);
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    ::close(descriptor_);
+    ::unlink(draft_.c_str());
+  }
+
+  void publish(const std::function<void(std::ostream&)>& write) const {
+    std::ofstream stream(draft_, std::ios::binary);
+    stream.imbue(std::locale::classic());
+    write(stream);
+    stream.close();
+    if (!stream || ::fsync(descriptor_) != 0 || ::rename(draft_.c_str(), target_.c_str()) != 0) fail_with_errno();
+  }
+
+ private:
+  [[noreturn]] void fail_with_errno() const { fail(name_, "cannot write: ", std::strerror(errno)); }
+
+  Path name_, target_, draft_;
+  int descriptor_ = -1;
+};
+
+}  // namespace
+
+std::string read_bytes(const Path& path) {
+  std::error_code error;
+  const auto size = fs::file_size(path, error);
+  if (error) fail(path, "cannot read: ", error.message());
+  require_memory(path.string() + ": the file", static_cast<double>(size));
+  std::string bytes(size, '\0');
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) fail(path, "cannot read: ", std::strerror(errno));
+  return bytes;
+}
+
+void write_atomically(const Path& path, const std::function<void(std::ostream&)>& write) { Draft(path).publish(write); }
+
+void check_writable(const Path& path) { const Draft probe(path); }
+
+void require_memory(const std::string& what, double bytes) {
+  const double memory = static_cast<double>(::sysconf(_SC_PHYS_PAGES)) * static_cast<double>(::sysconf(_SC_PAGE_SIZE));
+  if (bytes > memory) {
+    throw Error(detail::concatenate(what, " needs ", std::ceil(bytes / 1e9), " GB of memory, and this machine has ",
+                                    std::floor(memory / 1e9), " GB"));
+  }
+}
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  std::transform(result.begin(), result.end(), result.begin(),
+                 [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
+  return result;
+}
+
+}  // namespace idem::io

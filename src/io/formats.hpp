@@ -1,0 +1,32 @@
+#pragma once
+
+#include "io/files.hpp"
+
+namespace idem::io {
+
+/// Matrix entries in any order, counted from zero. Repeats add up.
+struct Triplets {
+  struct Entry {
+    std::int32_t row, column;
+    double value;
+  };
+
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::vector<Entry> entries;
+  /// Each entry off the diagonal also stands for its mirror image, times this. 0 if it does not.
+  int mirror_sign = 0;
+  /// Every entry is given once, zeros included.
+  bool dense = false;
+};
+
+Triplets read_matrix_market(const Path& path);
+Array read_npy(const Path& path);
+Array read_csv(const Path& path);
+
+/// The two text formats take the array as `rows` by `columns`.
+void write_matrix_market(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns);
+void write_csv(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns);
+void write_npy(std::ostream& out, const Array& array);
+
+}  // namespace idem::io

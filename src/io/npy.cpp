@@ -1,0 +1,100 @@
+// xtensor reads and writes the header. The data is handled here, because its type is known only at run time and its
+// length must be checked before anything is allocated.
+#include "io/formats.hpp"
+
+#if __has_include(<xtensor/io/xnpy.hpp>)
+#include <xtensor/io/xnpy.hpp>
+#else
+#include <xtensor/xnpy.hpp>
+#endif
+
+#include <bit>
+#include <cstring>
+#include <map>
+
+namespace idem::io {
+namespace {
+
+constexpr char foreign_byte_order = std::endian::native == std::endian::little ? '>' : '<';
+
+struct Header {
+  std::string type;
+  bool fortran_order = false;
+  std::vector<std::size_t> shape;
+  std::size_t bytes = 0;
+};
+
+Header read_header(const Path& path, const std::string& file) {
+  if (!file.starts_with("\x93NUMPY") || file.size() < 12) fail(path, "this is not a NumPy .npy file");
+  const std::size_t start = file[6] == 1 ? 10 : 12;
+  std::size_t length = 0;
+  for (std::size_t k = start; k-- > 8;) length = length << 8 | static_cast<unsigned char>(file[k]);
+  if (length < 3 || length > 4096 || start + length > file.size()) fail(path, "the header is damaged or cut off");
+  Header header;
+  header.bytes = start + length;
+  try {
+    xt::detail::parse_header(file.substr(start, length), header.type, &header.fortran_order, header.shape);
+  } catch (const std::exception& error) {
+    fail(path, "this is not an array of plain numbers (", error.what(), ")");
+  }
+  return header;
+}
+
+template <class T>
+void decode(const char* bytes, bool swap, std::vector<double>& values) {
+  for (double& value : values) {
+    std::array<char, sizeof(T)> item{};
+    std::memcpy(item.data(), bytes, sizeof(T));
+    if (swap) std::reverse(item.begin(), item.end());
+    value = static_cast<double>(std::bit_cast<T>(item));
+    bytes += sizeof(T);
+  }
+}
+
+std::vector<double> to_row_major(const std::vector<double>& values, const std::vector<std::size_t>& shape) {
+  std::vector<double> result(values.size());
+  const auto source = xt::adapt<xt::layout_type::column_major>(values, shape);
+  std::copy(source.begin<xt::layout_type::row_major>(), source.end<xt::layout_type::row_major>(), result.begin());
+  return result;
+}
+
+}  // namespace
+
+Array read_npy(const Path& path) {
+  const std::map<std::string, decltype(&decode<double>)> decoders{
+      {"f4", decode<float>},         {"f8", decode<double>},       {"b1", decode<std::uint8_t>},
+      {"i1", decode<std::int8_t>},   {"i2", decode<std::int16_t>}, {"i4", decode<std::int32_t>},
+      {"i8", decode<std::int64_t>},  {"u1", decode<std::uint8_t>}, {"u2", decode<std::uint16_t>},
+      {"u4", decode<std::uint32_t>}, {"u8", decode<std::uint64_t>}};
+  const std::string file = read_bytes(path);
+  const Header header = read_header(path, file);
+  const auto decoder = decoders.find(header.type.substr(1));
+  if (decoder == decoders.end())
+    fail(path, "the type is '", header.type, "'; Idem reads float32, float64, integers and bool");
+
+  double count = 1;
+  for (const std::size_t extent : header.shape) {
+    if (extent > INT64_MAX / 16) fail(path, "the header gives an extent of ", extent);
+    count *= static_cast<double>(extent);
+  }
+  const double needed = count * (header.type.back() - '0');
+  const std::size_t present = file.size() - header.bytes;
+  if (needed != static_cast<double>(present)) {
+    fail(path, "its shape needs ", std::fixed, std::setprecision(0), needed, " bytes of data, but it holds ", present);
+  }
+  require_memory(path.string() + ": the array", 8 * count);
+
+  Array array{{header.shape.begin(), header.shape.end()}, std::vector<double>(static_cast<std::size_t>(count))};
+  decoder->second(file.data() + header.bytes, header.type.front() == foreign_byte_order, array.values);
+  if (header.fortran_order && header.shape.size() > 1 && count > 0)
+    array.values = to_row_major(array.values, header.shape);
+  return array;
+}
+
+void write_npy(std::ostream& out, const Array& array) {
+  xt::detail::write_header(out, xt::detail::build_typestring<double>(), false, array.shape);
+  out.write(reinterpret_cast<const char*>(array.values.data()),
+            static_cast<std::streamsize>(array.values.size() * sizeof(double)));
+}
+
+}  // namespace idem::io

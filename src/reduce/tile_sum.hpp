@@ -1,0 +1,86 @@
+// The fixed-order team reduction. Element i of a tile belongs to virtual lane i mod 256. Each lane accumulates its
+// elements in ascending order, and the lanes are folded by halves: lane l takes lane l + 128, then l + 64, and so on.
+#pragma once
+
+#include "core/team.hpp"
+
+namespace idem::detail {
+
+template <int Count>
+using Sums = Kokkos::Array<double, Count>;
+
+inline constexpr int fold_width = 16;
+static_assert(fold_width * fold_width == team_lanes);
+
+KOKKOS_INLINE_FUNCTION constexpr int tile_sum_scratch(int sums) { return sums * (team_lanes + fold_width); }
+
+/// Folds values[0], values[stride], ... by halves.
+template <int Count>
+KOKKOS_FORCEINLINE_FUNCTION double fold(const double* values, int stride) {
+  if constexpr (Count == 1) {
+    return *values;
+  } else {
+    return fold<Count / 2>(values, 2 * stride) + fold<Count / 2>(values + stride, 2 * stride);
+  }
+}
+
+/// Calls `terms(strip, sums)` on each strip of [first, last); it adds to `sums[k][lane]` for k < Count. The totals are
+/// valid on the team's leader.
+template <int Count, class Terms>
+KOKKOS_FORCEINLINE_FUNCTION Sums<Count> tile_sum(const HostTeam& team, std::int64_t first, std::int64_t last,
+                                                 const Terms& terms) {
+  LaneValues<double, strip_lanes> lanes[team_strips][Count] = {};
+  team.each_strip(first, last, [&](const auto& strip) {
+    terms(strip, lanes[static_cast<std::size_t>(strip.first - first) / strip_lanes % team_strips]);
+  });
+  Sums<Count> totals;
+  for (int k = 0; k < Count; ++k) {
+    for (int half = team_strips / 2; half > 0; half /= 2) {
+      for (int s = 0; s < half; ++s) {
+        for (int lane = 0; lane < strip_lanes; ++lane) lanes[s][k][lane] += lanes[s + half][k][lane];
+      }
+    }
+    totals[k] = fold<strip_lanes>(lanes[0][k].values, 1);
+  }
+  return totals;
+}
+
+template <int Count, class Member, class Terms>
+KOKKOS_FORCEINLINE_FUNCTION Sums<Count> tile_sum(const DeviceTeam<Member>& team, std::int64_t first, std::int64_t last,
+                                                 const Terms& terms) {
+  LaneValues<double, 1> own[Count] = {};
+  team.each_strip(first, last, [&](const auto& strip) { terms(strip, own); });
+
+  const int rank = team.rank();
+  double* const lanes = team.scratch;
+  double* const columns = lanes + Count * team_lanes;
+  for (int k = 0; k < Count; ++k) lanes[k * team_lanes + rank] = own[k][0];
+  team.member.team_barrier();
+  if (rank < Count * fold_width) {
+    columns[rank] = fold<fold_width>(lanes + rank / fold_width * team_lanes + rank % fold_width, fold_width);
+  }
+  team.member.team_barrier();
+  Sums<Count> totals{};
+  if (team.is_leader()) {
+    for (int k = 0; k < Count; ++k) totals[k] = fold<fold_width>(columns + k * fold_width, 1);
+  }
+  return totals;
+}
+
+/// How a vector is cut into tiles. It depends on the length alone.
+struct Tiling {
+  std::int64_t size = 0;
+  int tile_size = 0;
+
+  Tiling() = default;
+  // Short vectors need many tiles to fill a GPU; long ones are better served by few partial sums.
+  explicit Tiling(std::int64_t length)
+      : size(length), tile_size(team_lanes * static_cast<int>(std::clamp<std::int64_t>(length >> 19, 2, 8))) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t first(std::int64_t tile) const { return tile * tile_size; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t last(std::int64_t tile) const { return min(first(tile + 1), size); }
+  /// At least one, so that an empty sum is still delivered.
+  std::int64_t tiles() const { return max<std::int64_t>(divide_up(size, tile_size), 1); }
+};
+
+}  // namespace idem::detail

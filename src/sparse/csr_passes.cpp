@@ -1,0 +1,64 @@
+#include "sparse/csr_passes.hpp"
+
+#include "core/team.hpp"
+
+namespace idem::detail {
+
+struct RowReport {
+  std::int64_t first, last, column;
+  bool offsets_fit, columns_fit;
+};
+
+template <class Scalar>
+KOKKOS_INLINE_FUNCTION RowReport inspect_row(const Csr<Scalar>& a, std::int64_t row) {
+  RowReport report{a.offsets[row], a.offsets[row + 1], 0, false, true};
+  report.offsets_fit = 0 <= report.first && report.first <= report.last && report.last <= a.entries;
+  for (std::int64_t k = report.first; report.offsets_fit && report.columns_fit && k < report.last; ++k) {
+    report.column = a.columns[k];
+    report.columns_fit = 0 <= report.column && report.column < a.rows;
+  }
+  return report;
+}
+
+template <class Scalar, class Exec>
+void CsrPasses<Scalar, Exec>::validate(const Exec& exec, const Csr<Scalar>& a) {
+  const char* const label = "idem::CsrOperator::validate";
+  require(a.rows <= INT32_MAX, "idem: the matrix has ", a.rows, " rows; the limit is ", INT32_MAX);
+  require(a.offsets.wide || a.entries <= INT32_MAX, "idem: ", a.entries, " entries need 64-bit offsets");
+  std::int64_t bad_row = 0;
+  Kokkos::parallel_reduce(
+      label, IndexRange<Exec>(exec, 0, a.rows),
+      KOKKOS_LAMBDA(std::int64_t row, std::int64_t & lowest) {
+        const RowReport report = inspect_row(a, row);
+        if (!report.offsets_fit || !report.columns_fit) lowest = min(lowest, row);
+      },
+      Kokkos::Min<std::int64_t>(bad_row));
+  if (bad_row >= a.rows) return;
+
+  const auto on_device = allocate<Array<RowReport, Exec>>(exec, label, 1);
+  for_each_index(
+      label, exec, 1, KOKKOS_LAMBDA(std::int64_t) { on_device(0) = inspect_row(a, bad_row); });
+  RowReport report{};
+  Kokkos::deep_copy(exec, Kokkos::View<RowReport*, Kokkos::HostSpace>(&report, 1), on_device);
+  fence(exec, label);
+  require(report.offsets_fit, "idem: row ", bad_row, " of the matrix runs from offset ", report.first, " to ",
+          report.last, ", with ", a.entries, " entries in all");
+  require(false, "idem: row ", bad_row, " of the matrix has column ", report.column, ", outside 0 to ", a.rows - 1);
+}
+
+template <class Scalar, class Exec>
+void CsrPasses<Scalar, Exec>::diagonal(const Exec& exec, const Csr<Scalar>& a, Scalar* out) {
+  for_each_index(
+      "idem::CsrOperator::diagonal", exec, a.rows, KOKKOS_LAMBDA(std::int64_t row) {
+        Scalar sum = 0;
+        const std::int64_t last = a.offsets[row + 1];
+        for (std::int64_t k = a.offsets[row]; k < last; ++k) {
+          if (a.columns[k] == row) sum += a.values[k];
+        }
+        out[row] = sum;
+      });
+}
+
+IDEM_INSTANTIATE(struct CsrPasses)
+
+}  // namespace idem::detail

@@ -1,0 +1,16 @@
+// Passes over a user's CSR arrays that more than one operator needs.
+#pragma once
+
+#include <idem/detail/csr.hpp>
+
+namespace idem::detail {
+
+template <class Scalar, class Exec>
+struct CsrPasses {
+  /// Throws, naming the first bad row, unless every offset and column is in range.
+  static void validate(const Exec& exec, const Csr<Scalar>& a);
+  /// Repeated diagonal entries add up.
+  static void diagonal(const Exec& exec, const Csr<Scalar>& a, Scalar* out);
+};
+
+}  // namespace idem::detail

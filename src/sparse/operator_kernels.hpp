@@ -1,0 +1,61 @@
+// What a solver asks of an operator. Only `apply` is essential; the rest are passes that an operator can fuse.
+#pragma once
+
+#include <idem/linear_operator.hpp>
+
+#include "reduce/sweep.hpp"
+
+namespace idem::detail {
+
+/// A flag in device memory. Once it is set, kernels that were queued ahead of time return at once.
+struct Gate {
+  const int* closed = nullptr;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_open() const { return closed == nullptr || *closed == 0; }
+};
+
+/// Where a fused pass delivers its inner products, in device memory.
+struct ProductSink {
+  Gate gate;
+  PartialSums partials;
+  double* products;
+};
+
+template <class Scalar, class Exec>
+class OperatorKernels {
+ public:
+  explicit OperatorKernels(std::int64_t size);
+  OperatorKernels(const OperatorKernels&) = delete;
+  OperatorKernels& operator=(const OperatorKernels&) = delete;
+  virtual ~OperatorKernels() = default;
+
+  std::int64_t size() const { return size_; }
+
+  virtual void refresh(const Exec& /*exec*/) {}
+  /// y = Ax.
+  virtual void apply(const Exec& exec, const Scalar* x, Scalar* y, Gate gate) const = 0;
+  /// y = Ax, delivering x·y.
+  virtual void apply_and_dot(const Exec& exec, const Scalar* x, Scalar* y, const ProductSink& sink) const;
+  /// z = Ar, delivering r·z and q·z.
+  virtual void precondition(const Exec& exec, const Scalar* r, const Scalar* q, Scalar* z,
+                            const ProductSink& sink) const;
+  /// r = b − Ax, as accurately as the operator can.
+  virtual void residual(const Exec& exec, const Scalar* b, const Scalar* x, Scalar* r) const;
+  /// Throws if the operator does not know its diagonal.
+  virtual void diagonal(const Exec& exec, Scalar* out) const;
+
+  /// For a diagonal operator its entries, which a solver folds into its own passes.
+  virtual const Scalar* scaling() const { return nullptr; }
+  /// False for the user's code, which cannot see a gate and so must not be queued ahead.
+  virtual bool obeys_gate() const { return true; }
+  /// The preconditioner to use where the user names none, or null. `self` owns this object.
+  virtual std::shared_ptr<OperatorKernels> default_preconditioner(
+      const Exec& /*exec*/, const std::shared_ptr<OperatorKernels>& /*self*/) const {
+    return nullptr;
+  }
+
+ private:
+  std::int64_t size_;
+};
+
+}  // namespace idem::detail

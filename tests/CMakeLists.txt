@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# Tests that need no Kokkos are compiled apart, so that a GPU compiler never sees them.
+add_library(idem_host_tests OBJECT
+  apps/cg_app_test.cpp
+  io/io_test.cpp
+  params/params_test.cpp
+  support/support.cpp)
+idem_compile(idem_host_tests HOST_ONLY)
+target_include_directories(idem_host_tests PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(idem_host_tests PUBLIC idem_app GTest::gmock PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(idem-tests
+  main.cpp
+  cg/cg_interface_test.cpp
+  cg/cg_outcome_test.cpp
+  reduce/order_free_sum_test.cpp
+  reduce/reductions_test.cpp
+  sparse/csr_operator_test.cpp)
+idem_compile(idem-tests)
+target_link_libraries(idem-tests PRIVATE idem_host_tests idem::idem)
+add_dependencies(idem-tests idem-cg)
+configure_file(fingerprints.txt "${PROJECT_BINARY_DIR}/bin/fingerprints.txt" COPYONLY)
+
+# Each run checks the same fingerprints.
+foreach(threads 1 2 3 7)
+  add_test(NAME threads_${threads} COMMAND idem-tests --gtest_brief=1)
+  set_tests_properties(threads_${threads} PROPERTIES PROCESSORS ${threads}
+                       ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
+endforeach()
+
+add_test(NAME example_cg COMMAND idem-example-cg)
+
+foreach(mode installed subproject)
+  add_test(NAME embedding_${mode} COMMAND ${CMAKE_COMMAND} -DMODE=${mode} "-DIDEM_SOURCE=${PROJECT_SOURCE_DIR}"
+    "-DIDEM_BUILD=${PROJECT_BINARY_DIR}" "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
+    "-DKokkos_DIR=${Kokkos_DIR}" "-DKokkosKernels_DIR=${KokkosKernels_DIR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/embedding/run.cmake")
+  set_tests_properties(embedding_${mode} PROPERTIES LABELS embedding)
+endforeach()

@@ -1,0 +1,98 @@
+#include "support/support.hpp"
+
+#include <sys/wait.h>
+#include <nlohmann/json.hpp>
+
+#include <numeric>
+
+namespace idem::test {
+namespace {
+
+using testing::HasSubstr;
+
+struct CgApp : testing::Test {
+  ScratchFolder folder;
+  std::string out, err;
+
+  void SetUp() override { folder.write("in/a.csv", "2,1\n1,2\n"); }
+
+  /// Runs in the scratch folder, and returns the exit code.
+  int run(const std::string& arguments, const std::string& before = "") {
+    const std::string command = "cd '" + (folder / "").string() + "' && " + before + " '" +
+                                (program_folder() / "idem-cg").string() + "' " + arguments + " >out 2>err";
+    const int status = std::system(command.c_str());
+    out = folder.read("out");
+    err = folder.read("err");
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  nlohmann::json json() const { return nlohmann::json::parse(out); }
+};
+
+TEST_F(CgApp, SolvesEveryPublicMatrix) {
+  const auto data = test_data("spd");
+  if (!data) GTEST_SKIP() << "IDEM_TEST_DATA is not set";
+  int solved = 0;
+  for (const auto& file : std::filesystem::directory_iterator(*data)) {
+    SCOPED_TRACE(file.path().string());
+    ASSERT_EQ(run("--json --solution=x.npy --matrix='" + file.path().string() + "'"), 0) << err;
+    const auto a = io::read_sparse(file.path());
+    Values b;
+    for (std::int64_t i = 0; i < a.rows; ++i)
+      b.push_back(std::accumulate(a.values.data() + a.offsets[i], a.values.data() + a.offsets[i + 1], 0.0));
+    EXPECT_LE(relative_residual(a, b, io::read_array(folder / "x.npy").values), 1e-8);
+    expect_fingerprint("app." + file.path().stem().string(), json()["fingerprint"]);
+    ++solved;
+  }
+  EXPECT_GT(solved, 0);
+}
+
+TEST_F(CgApp, PathsFollowTheListAndOptionsOverrideIt) {
+  folder.write("in/b.csv", "3,6\n3,3\n");
+  folder.write("in/list.yaml", "Matrix: a.csv\nRight-Hand Side: b.csv\nSolution: x.mtx\nMaximum Iterations: 1\n");
+  EXPECT_EQ(run("in/list.yaml --json"), 1);
+  EXPECT_EQ(json()["status"], "iteration_limit");
+  ASSERT_EQ(run("--maximum-iterations 9 in/list.yaml --json --kokkos-num-threads=1"), 0) << err;
+  for (const char* key : {"status", "backend", "fingerprint", "setup_ms", "solve_ms", "iterations", "residual"}) {
+    EXPECT_TRUE(json().contains(key)) << key;
+  }
+  EXPECT_THAT(io::read_array(folder / "in/x.mtx").values,
+              testing::Pointwise(testing::DoubleNear(1e-14), Values{1, 3, 1, 0}));
+  ASSERT_EQ(run("in/list.yaml --initial-guess=in/x.mtx --json"), 0) << err;
+  EXPECT_EQ(json()["iterations"], 0);
+}
+
+TEST_F(CgApp, BadInputIsOneMessage) {
+  folder.write("skew.csv", "2,1\n0.5,2\n");
+  folder.write("b.csv", "1\n2\n3\n");
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"--matrix=skew.csv", "skew.csv: the matrix is not symmetric: entry (1, 2) is 1 but (2, 1) is 0.5"},
+      {"--matrix=in/a.csv --right-hand-side=b.csv", "b.csv: it has 3 rows, but the matrix has 2"},
+      {"--matrix=none.mtx", "none.mtx: cannot read"},
+      {"--tolerence=1", "did you mean '--convergence-tolerance'?"},
+      {"--problem=box --preconditioner=ilu", "must be one of auto, none, jacobi"},
+      {"--matrix", "needs a value"},
+      {"", "--matrix=FILE"}};
+  for (const auto& [arguments, message] : cases) {
+    EXPECT_EQ(run(arguments), 2) << arguments;
+    EXPECT_THAT(err, HasSubstr(message));
+    EXPECT_EQ(std::count(err.begin(), err.end(), '\n'), 1);
+    EXPECT_EQ(out, "");
+  }
+}
+
+TEST_F(CgApp, AFailedWriteKeepsTheOldFile) {
+  folder.write("keep/x.csv", "old");
+  EXPECT_EQ(run("--problem=box --size=12 --solution=keep/x.csv", "ulimit -f 4;"), 2);
+  EXPECT_THAT(err, HasSubstr("keep/x.csv: cannot write"));
+  EXPECT_EQ(folder.read("keep/x.csv"), "old");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder / "keep"), {}), 1);
+}
+
+TEST_F(CgApp, HelpShowsDefaults) {
+  EXPECT_EQ(run("--help"), 0);
+  EXPECT_THAT(out, HasSubstr("--convergence-tolerance=1e-08"));
+}
+
+}  // namespace
+}  // namespace idem::test

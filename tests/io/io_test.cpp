@@ -1,0 +1,134 @@
+#include "support/support.hpp"
+
+#include <cmath>
+#include <cstring>
+
+namespace idem::test {
+namespace {
+
+using testing::HasSubstr;
+using Shape = std::vector<std::int64_t>;
+
+struct Files : testing::Test {
+  ScratchFolder folder;
+
+  Values values(const std::string& name, const std::string& bytes) const {
+    return io::read_array(folder.write(name, bytes)).values;
+  }
+  std::string complaint(const std::string& name, const std::string& bytes) const {
+    return message_of([&] { values(name, bytes); });
+  }
+};
+
+std::string mtx(const std::string& kind, const std::string& body) {
+  return "%%MatrixMarket matrix " + kind + "\n" + body;
+}
+
+template <class T>
+std::string npy(const std::string& type, const std::string& order, const std::string& shape,
+                const std::vector<T>& data) {
+  const std::string header = "{'descr': '" + type + "', 'fortran_order': " + order + ", 'shape': " + shape + ", }\n";
+  std::string bytes = std::string("\x93NUMPY\x01") + '\0' + static_cast<char>(header.size()) + '\0' + header;
+  return bytes.append(reinterpret_cast<const char*>(data.data()), data.size() * sizeof(T));
+}
+
+TEST_F(Files, MatrixMarketKinds) {
+  EXPECT_EQ(values("a.mtx", mtx("coordinate real general", "2 2 2\n1 2 1.5\n2 1 -2e0\n")), (Values{0, 1.5, -2, 0}));
+  EXPECT_EQ(values("a.mtx", mtx("coordinate integer symmetric", "2 2 2\n1 1 4\n2 1 3\n")), (Values{4, 3, 3, 0}));
+  EXPECT_EQ(values("a.mtx", mtx("coordinate pattern symmetric", "2 2 1\n1 2\n")), (Values{0, 1, 1, 0}));
+  EXPECT_EQ(values("a.mtx", mtx("array real general", "2 3\n1\n2\n3\n4\n5\n6\n")), (Values{1, 3, 5, 2, 4, 6}));
+  EXPECT_EQ(values("a.mtx", mtx("array real symmetric", "2 2\n1\n2\n3\n")), (Values{1, 2, 2, 3}));
+  EXPECT_EQ(values("a.mtx", mtx("array real skew-symmetric", "2 2\n5\n")), (Values{0, -5, 5, 0}));
+}
+
+TEST_F(Files, MatrixMarketAsPeopleSaveIt) {
+  const auto a = io::read_sparse(folder.write("a.MTX",
+                                              "\xEF\xBB\xBF%%matrixmarket MATRIX Coordinate REAL General\r\n% "
+                                              "note\r\n\r\n 2\t2 4 \r\n1 2 +1D1\r\n%\r\n1 1 0\r\n\r\n1 2 .5\r\n2 2 1"));
+  EXPECT_EQ(a.offsets, (Shape{0, 2, 3}));
+  EXPECT_EQ(a.indices, (std::vector<std::int32_t>{0, 1, 1}));
+  EXPECT_EQ(a.values, (Values{0, 10.5, 1}));
+}
+
+TEST_F(Files, MatrixMarketFaultsNameTheirLine) {
+  const auto general = [&](const std::string& body) {
+    return complaint("a.mtx", mtx("coordinate real general", body));
+  };
+  EXPECT_THAT(general("2 2 2\n1 1 1\n"), HasSubstr("a.mtx:3: the file ends after 1 of its 2 entries"));
+  EXPECT_THAT(general("2 2 1\n\n3 1 1\n"), HasSubstr("a.mtx:4: the row index 3 is out of range"));
+  EXPECT_THAT(general("2 2 1\n1 0 1\n"), HasSubstr("a.mtx:3: the column index 0"));
+  EXPECT_THAT(general("2 2 1\n1 1\n"), HasSubstr("a.mtx:3: a value is missing"));
+  EXPECT_THAT(general("2 2 1\n1 1 1,5\n"), HasSubstr("'1,5' is not a number"));
+  EXPECT_THAT(general("2 2 1\n1 1 1\n2 2 1\n"), HasSubstr("a.mtx:4: there are more than the 1 entries"));
+  EXPECT_THAT(general("2 2 9000000000000000000\n"), HasSubstr("ends after 0"));
+  EXPECT_THAT(general("2000000000 2000000000 0\n"), HasSubstr("GB of memory"));
+  EXPECT_THAT(complaint("a.mtx", mtx("coordinate real symmetric", "2 2 2\n2 1 1\n1 2 1\n")),
+              HasSubstr("a.mtx:4: a symmetric file holds one triangle"));
+  EXPECT_THAT(complaint("a.mtx", mtx("coordinate complex general", "")), HasSubstr("a.mtx:1: the field is 'complex'"));
+}
+
+TEST_F(Files, NumPyTypesAndOrders) {
+  EXPECT_EQ(values("a.npy", npy<float>("<f4", "False", "(2,)", {1.5F, -2})), (Values{1.5, -2}));
+  EXPECT_EQ(values("a.npy", npy<std::int64_t>("<i8", "True", "(2, 3)", {1, 2, 3, 4, 5, -6})),
+            (Values{1, 3, 5, 2, 4, -6}));
+  EXPECT_EQ(values("a.npy", npy<std::uint8_t>(">u2", "False", "(1,)", {1, 2})), Values{258});
+  EXPECT_THAT(complaint("a.npy", npy<double>("<f8", "False", "(99999999999,)", {1})), HasSubstr("but it holds 8"));
+  EXPECT_THAT(complaint("a.npy", npy<double>("<c8", "False", "(1,)", {1})), HasSubstr("'<c8'"));
+  EXPECT_THAT(complaint("a.npy", "1,2,3,4,5,6,7\n"), HasSubstr("not a NumPy"));
+}
+
+TEST_F(Files, CsvAsPeopleSaveIt) {
+  for (const char* text : {"1.5,2\n3,4", "Loads 2024\nx1,x2\r\n1.5, 2,\r\n,,\r\n\"3\",4\r\n", "sep=;\n1,5;2\n3;4\n",
+                           "1.5\t2\r3\t4", " 1.5  2\n3 4\n", ",0,1\n0,1.5,2\n1,3,4\n"}) {
+    EXPECT_EQ(values("a.csv", text), (Values{1.5, 2, 3, 4})) << text;
+  }
+  EXPECT_EQ(values("a.csv", std::string("\xFF\xFE"
+                                        "7\0\n\0",
+                                        6)),
+            Values{7});
+  EXPECT_THAT(complaint("a.csv", "1,2\n3\n"), HasSubstr("a.csv:2: this row has 1 values"));
+  EXPECT_THAT(complaint("a.csv", "1.o\n3\n"), HasSubstr("a.csv:1: '1.o'"));
+  EXPECT_THAT(complaint("a.csv", "b\n1,5\n2,5\n"), HasSubstr("decimal comma"));
+  EXPECT_THAT(complaint("a.csv", "\"1,234\",2\n"), HasSubstr("decimals or thousands"));
+}
+
+TEST_F(Files, EveryBitSurvivesEachFormat) {
+  io::Array array{{50, 2}, Random(15).uniforms(100)};
+  std::copy_n(Values{-0.0, 0x1p-1074, 1e308, HUGE_VAL, 3, 1234567}.begin(), 6, array.values.begin());
+  for (const char* name : {"a.npy", "a.mtx", "a.csv"}) {
+    io::write_array(folder / name, array);
+    const io::Array back = io::read_array(folder / name);
+    ASSERT_EQ(back.shape, array.shape) << name;
+    EXPECT_EQ(back.values, array.values) << name;
+    EXPECT_TRUE(std::signbit(back.values[0])) << name;
+  }
+}
+
+TEST_F(Files, DamagedFilesAreReadOrRefusedCleanly) {
+  Random random(16);
+  const std::vector<std::pair<std::string, std::string>> samples{
+      {"a.mtx", mtx("coordinate real symmetric", "3 3 3\n1 1 2\n2 1 -1\n3 3 1e3\n")},
+      {"a.mtx", mtx("array real symmetric", "2 2\n1\n2\n3\n")},
+      {"a.csv", "x;y\n\"1,5\";2\n3;4\n"},
+      {"a.npy", npy<std::int16_t>("<i2", "True", "(2, 2)", {1, 2, 3, 4})}};
+  const std::string alphabet = "0123456789 \n,;\"()-.e%\xFF";
+  for (int trial = 0; trial < 2000; ++trial) {
+    auto [name, bytes] = samples[trial % samples.size()];
+    bytes[random.below(std::ssize(bytes))] = alphabet[random.below(std::ssize(alphabet))];
+    if (trial % 3 == 0) bytes.erase(random.below(std::ssize(bytes)), random.below(9));
+    const Path path = folder.write(name, bytes);
+    EXPECT_THAT(message_of([&] { io::read_sparse(path); }), testing::AnyOf("", testing::StartsWith(path.string())))
+        << bytes;
+  }
+}
+
+TEST_F(Files, UnusableOutputsAreRefusedEarly) {
+  EXPECT_THAT(message_of([&] { io::check_array_output(folder / "no/x.csv"); }),
+              HasSubstr("cannot write: No such file"));
+  EXPECT_THAT(message_of([&] { io::check_array_output(folder / "x.txt"); }), HasSubstr("extension"));
+  io::check_array_output(folder / "x.csv");
+  EXPECT_TRUE(std::filesystem::is_empty(folder / ""));
+}
+
+}  // namespace
+}  // namespace idem::test
