@@ -31,6 +31,7 @@ auto on_backend(const Invocation& invocation, Backend backend, const Work& work)
   ::setenv("OMP_PROC_BIND", "false", 0);
   std::vector<std::string> arguments = invocation.kokkos_arguments;
   std::vector<char*> argv;
+  argv.reserve(arguments.size() + 1);
   for (auto& argument : arguments) argv.push_back(detail::spell_for_kokkos(argument).data());
   auto argc = static_cast<int>(argv.size());
   argv.push_back(nullptr);

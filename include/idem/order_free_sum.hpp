@@ -8,6 +8,13 @@
 #include <limits>
 #include <type_traits>
 
+// Unrolling a rare loop would cost the user's kernel registers, and so occupancy.
+#ifdef __CUDA_ARCH__
+#define IDEM_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define IDEM_KEEP_LOOP
+#endif
+
 namespace idem {
 
 /// Sums up to 2^35 terms. Each term is cut, at fixed binary positions, into digits of 28 bits, and the four highest
@@ -23,17 +30,18 @@ class OrderFreeAccumulator {
   KOKKOS_FORCEINLINE_FUNCTION OrderFreeAccumulator& operator+=(Scalar term) {
     Bits bits;
     memcpy(&bits, &term, sizeof bits);
-    const int field = static_cast<int>(bits >> fraction_bits) & special_exponent;
+    int field = static_cast<int>(bits >> fraction_bits) & special_exponent;
     const std::uint64_t fraction = bits & ((Bits{1} << fraction_bits) - 1);
     const int sign = (bits & sign_bit) != 0 ? -1 : 1;
     if (field > top_) {
       if (field == special_exponent) {
+        // From here on the digits no longer matter.
         specials_ |= fraction != 0 ? both_infinities : (sign < 0 ? minus_infinity : plus_infinity);
-        return *this;
+        --field;
       }
       raise_to(field);
     }
-    const std::uint64_t significand = (fraction | std::uint64_t{field != 0} << fraction_bits)
+    const std::uint64_t significand = (fraction | static_cast<std::uint64_t>(field != 0) << fraction_bits)
                                       << (pair_bits - 1 - fraction_bits);
     const int depth = top_ - max(field, 1);
     add_pair(0, sign, significand >> min(depth, 63));
@@ -43,10 +51,14 @@ class OrderFreeAccumulator {
 
   KOKKOS_FORCEINLINE_FUNCTION OrderFreeAccumulator& operator-=(Scalar term) { return *this += -term; }
 
-  KOKKOS_FORCEINLINE_FUNCTION OrderFreeAccumulator& operator+=(OrderFreeAccumulator other) {
-    raise_to(other.top_);
-    other.raise_to(top_);
-    for (int k = 0; k < positions; ++k) sums_[k] += other.sums_[k];
+  KOKKOS_FORCEINLINE_FUNCTION OrderFreeAccumulator& operator+=(const OrderFreeAccumulator& other) {
+    if (other.top_ > top_) raise_to(other.top_);
+    // Constant indices keep the sums in a GPU's registers.
+    const int gap = top_ - other.top_;
+    for (int steps = 0; steps < positions; ++steps) {
+      if (gap != steps * digit_bits) continue;
+      for (int k = steps; k < positions; ++k) sums_[k] += other.sums_[k - steps];
+    }
     specials_ |= other.specials_;
     return *this;
   }
@@ -91,16 +103,17 @@ class OrderFreeAccumulator {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add_pair(int k, int sign, std::uint64_t digits) {
-    sums_[k] += std::int64_t{sign} * (static_cast<int>(digits >> digit_bits) & digit_mask);
-    sums_[k + 1] += std::int64_t{sign} * (static_cast<int>(digits) & digit_mask);
+    const int high = sign * (static_cast<int>(digits >> digit_bits) & digit_mask);
+    const int low = sign * (static_cast<int>(digits) & digit_mask);
+    sums_[k] += high;
+    sums_[k + 1] += low;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void raise_to(int exponent) {
-    if (exponent <= top_) return;
-    const int steps = (exponent - top_ + digit_bits - 1) / digit_bits;
-    top_ += steps * digit_bits;
-    // Constant indices keep the sums in a GPU's registers.
-    for (int step = 0; step < min(steps, positions); ++step) {
+    // Steps beyond those that empty every position are taken at once.
+    top_ += max((exponent - top_) / digit_bits - positions, 0) * digit_bits;
+    IDEM_KEEP_LOOP
+    for (; top_ < exponent; top_ += digit_bits) {
       for (int k = positions - 1; k > 0; --k) sums_[k] = sums_[k - 1];
       sums_[0] = 0;
     }
@@ -126,7 +139,7 @@ class OrderFreeAccumulator {
       const auto digit = static_cast<std::uint64_t>(sums_[k]);
       const int taken = max(min(62 - bit_width(head), digit_bits), 0);
       const bool inexact = (digit & (digit_mask >> taken)) != 0;
-      head = head << taken | digit >> (digit_bits - taken) | std::uint64_t{inexact};
+      head = head << taken | digit >> (digit_bits - taken) | (inexact ? 1U : 0U);
       last_bit_exponent -= taken;
     }
     if (head == 0) return 0;
@@ -177,3 +190,5 @@ class OrderFreeSum : public detail::JoinByAddition<OrderFreeAccumulator<Scalar>>
 };
 
 }  // namespace idem
+
+#undef IDEM_KEEP_LOOP

@@ -4,7 +4,7 @@ namespace idem::detail {
 
 template <class Scalar, class Exec>
 Recurrence<Scalar, Exec>::Recurrence(const Exec& exec, const Kernels& a, const Kernels* m)
-    : exec_(exec), a_(&a), m_(m), workspace_(exec, a.size()) {
+    : exec_(exec), a_(&a), m_(m), workspace_(exec, Tiling::most_tiles) {
   const auto vector = [&](const std::string& name) {
     return allocate<Array<Scalar, Exec>>(exec, "idem::ConjugateGradient::" + name, a.size());
   };

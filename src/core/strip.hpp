@@ -13,13 +13,10 @@
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define IDEM_SIMD_LOOP
-#define IDEM_DEVICE_UNROLL(count) IDEM_PRAGMA(unroll count)
 #elif defined(__clang__)
 #define IDEM_SIMD_LOOP IDEM_PRAGMA(clang loop vectorize(assume_safety))
-#define IDEM_DEVICE_UNROLL(count)
 #else
 #define IDEM_SIMD_LOOP IDEM_PRAGMA(GCC ivdep)
-#define IDEM_DEVICE_UNROLL(count)
 #endif
 #define IDEM_PRAGMA(text) _Pragma(#text)
 

@@ -13,7 +13,7 @@ char separator_of(std::string_view line) {
   bool in_quotes = false;
   std::string outside;
   for (const char c : trimmed(line)) {
-    in_quotes ^= c == '"';
+    if (c == '"') in_quotes = !in_quotes;
     if (!in_quotes) outside += c;
   }
   for (const char c : {';', '\t', ',', '|'}) {
@@ -44,6 +44,9 @@ void split(std::string_view line, char separator, Fields& fields) {
 
 /// A mistyped number must be an error, not a header.
 bool looks_numeric(std::string_view field) {
+  for (const char* missing : {"NA", "N/A", "n/a", "NULL", "null", "None", "-"}) {
+    if (field == missing) return true;
+  }
   const std::size_t digit = field.find_first_of("0123456789");
   const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
   return to_real(field) ||

@@ -23,10 +23,10 @@ class Schema {
   void add(std::string name, std::filesystem::path& field, std::string help);
   /// One of `choices`, whose position is the enumerator.
   template <class Enum>
-  void add(std::string name, Enum& field, std::vector<std::string> choices, std::string help) {
+  void add(const std::string& name, Enum& field, const std::vector<std::string>& choices, const std::string& help) {
     add_choice(
-        std::move(name), static_cast<std::size_t>(field), [&field](std::size_t k) { field = static_cast<Enum>(k); },
-        std::move(choices), std::move(help));
+        name, static_cast<std::size_t>(field), [&field](std::size_t k) { field = static_cast<Enum>(k); }, choices,
+        help);
   }
 
   /// Sets the fields that `list` names. Relative paths start from `folder`.

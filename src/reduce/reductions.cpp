@@ -1,10 +1,7 @@
-// Tiles are summed in fixed order and their sums go into an order-free accumulator. That needs no memory beyond what
-// Kokkos keeps for its own reductions, so these calls allocate nothing.
 #include <idem/detail/error.hpp>
-#include <idem/order_free_sum.hpp>
 #include <idem/reductions.hpp>
 
-#include "reduce/tile_sum.hpp"
+#include "reduce/host_result.hpp"
 
 #include <cstring>
 
@@ -31,63 +28,38 @@ struct ScaledSquare {
 }  // namespace terms
 
 template <class Term, class Vector>
-struct TileReduction {
-  using value_type = OrderFreeAccumulator<double>;
-
+struct ReductionStep {
+  static constexpr int sums = 1;
   Term term;
   Vector x, y;
-  Tiling tiling;
-  std::int64_t tiles;
+  double* result;
 
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void add_tile(const Team& team, value_type& total) const {
-    const auto add_strip = [&](const auto& strip, auto& sums) {
-      strip.each([&](int lane) {
-        const std::int64_t i = strip.first + lane;
-        if constexpr (std::is_same_v<Term, terms::Product>) {
-          sums[0][lane] = term(sums[0][lane], x[i], y[i]);
-        } else {
-          sums[0][lane] = term(sums[0][lane], x[i]);
-        }
-      });
-    };
-    const double sum = tile_sum<1>(team, tiling.first(team.index), tiling.last(team.index), add_strip)[0];
-    if (team.is_leader()) total += sum;
+  KOKKOS_FORCEINLINE_FUNCTION static bool load() { return true; }
+
+  template <class Strip, class LaneSums>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Strip& strip, LaneSums& sum) const {
+    strip.each([&](int lane) {
+      const std::int64_t i = strip.first + lane;
+      if constexpr (std::is_same_v<Term, terms::Product>) {
+        sum[0][lane] = term(sum[0][lane], x[i], y[i]);
+      } else {
+        sum[0][lane] = term(sum[0][lane], x[i]);
+      }
+    });
   }
 
-  void operator()(std::int64_t tile, value_type& total) const { add_tile(HostTeam{tile}, total); }
-
-  template <class Member>
-  requires(!std::is_integral_v<Member>) KOKKOS_FORCEINLINE_FUNCTION void operator()(const Member& member,
-                                                                                    value_type& total) const {
-    double* const scratch = team_scratch(member, tile_sum_scratch(1));
-    for (std::int64_t tile = member.league_rank(); tile < tiles; tile += member.league_size()) {
-      add_tile(DeviceTeam<Member>{tile, member, scratch}, total);
-    }
-  }
+  KOKKOS_INLINE_FUNCTION void finish(const Sums<sums>& totals) const { *result = totals[0]; }
 };
-
-template <class Exec, class Term, class Vector>
-double reduce_tiles(const char* label, const Exec& exec, std::int64_t size, Term term, Vector x, Vector y) {
-  const Tiling tiling(size);
-  const TileReduction<Term, Vector> kernel{term, x, y, tiling, tiling.tiles()};
-  OrderFreeAccumulator<double> total;
-  if constexpr (!runs_on_host<Exec>) {
-    const std::int64_t teams = min<std::int64_t>(kernel.tiles, exec.concurrency() / team_lanes);
-    Kokkos::parallel_reduce(label, device_teams(exec, teams, tile_sum_scratch(1)), kernel, OrderFreeSum<double>(total));
-  } else if (size >= least_threaded_work) {
-    Kokkos::parallel_reduce(label, IndexRange<Exec>(exec, 0, kernel.tiles), kernel, OrderFreeSum<double>(total));
-  } else {
-    fence(exec, label);
-    for (std::int64_t tile = 0; tile < kernel.tiles; ++tile) kernel(tile, total);
-  }
-  return total.value();
-}
 
 template <class Exec, class Term, class T>
 double reduce(const char* label, const Exec& exec, Term term, Strided<T> x, Strided<T> y = {}) {
-  if (x.is_contiguous() && y.is_contiguous()) return reduce_tiles(label, exec, x.size, term, x.data, y.data);
-  return reduce_tiles(label, exec, x.size, term, x, y);
+  return sum_for_host(label, exec, [&](PartialSums partials, double* result) {
+    if (x.is_contiguous() && y.is_contiguous()) {
+      sweep(label, exec, x.size, ReductionStep<Term, T*>{term, x.data, y.data, result}, partials);
+    } else {
+      sweep(label, exec, x.size, ReductionStep<Term, Strided<T>>{term, x, y, result}, partials);
+    }
+  });
 }
 
 template <class Scalar, class Exec>

@@ -19,13 +19,12 @@ struct PartialSums {
   unsigned* finished_teams;
 };
 
-/// The memory that sweeps over one length need. It serves one execution-space instance at a time.
+/// The memory for sweeps of up to `tiles` tiles. It serves one execution-space instance at a time.
 template <class Exec>
 class SweepWorkspace {
  public:
-  SweepWorkspace(const Exec& exec, std::int64_t size)
-      : values_(
-            allocate<Array<double, Exec>>(exec, "idem::sweep::partial_sums", most_fused_sums * Tiling(size).tiles())),
+  SweepWorkspace(const Exec& exec, std::int64_t tiles)
+      : values_(allocate<Array<double, Exec>>(exec, "idem::sweep::partial_sums", most_fused_sums * tiles)),
         finished_teams_(allocate<Array<unsigned, Exec>>(exec, "idem::sweep::finished_teams", 1)) {
     Kokkos::deep_copy(exec, finished_teams_, 0U);
   }
@@ -126,10 +125,17 @@ void sweep_elements(const char* label, const Exec& exec, std::int64_t size, cons
   sweep(label, exec, size, ElementStep<Function>{function});
 }
 
+// Not a lambda: nvcc miscompiles a device lambda whose enclosing function is instantiated in two files.
+template <class From, class To>
+struct CopyElement {
+  From from;
+  To to;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t i) const { to[i] = from[i]; }
+};
+
 template <class Exec, class From, class To>
 void copy_elements(const char* label, const Exec& exec, std::int64_t size, From from, To to) {
-  sweep_elements(
-      label, exec, size, KOKKOS_LAMBDA(std::int64_t i) { to[i] = from[i]; });
+  sweep_elements(label, exec, size, CopyElement<From, To>{from, to});
 }
 
 }  // namespace idem::detail

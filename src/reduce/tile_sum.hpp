@@ -69,13 +69,16 @@ KOKKOS_FORCEINLINE_FUNCTION Sums<Count> tile_sum(const DeviceTeam<Member>& team,
 
 /// How a vector is cut into tiles. It depends on the length alone.
 struct Tiling {
-  std::int64_t size = 0;
-  int tile_size = 0;
+  static constexpr int most_tiles = 8192;
 
-  Tiling() = default;
+  std::int64_t size;
+  std::int64_t tile_size;
+
   // Short vectors need many tiles to fill a GPU; long ones are better served by few partial sums.
   explicit Tiling(std::int64_t length)
-      : size(length), tile_size(team_lanes * static_cast<int>(std::clamp<std::int64_t>(length >> 19, 2, 8))) {}
+      : size(length),
+        tile_size(team_lanes *
+                  max(std::clamp<std::int64_t>(length >> 19, 2, 8), divide_up(length, team_lanes * most_tiles))) {}
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t first(std::int64_t tile) const { return tile * tile_size; }
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t last(std::int64_t tile) const { return min(first(tile + 1), size); }

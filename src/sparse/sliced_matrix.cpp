@@ -71,7 +71,7 @@ std::int64_t lay_out(const Exec& exec, std::int64_t items, Count count, Place pl
 template <class Scalar, class Exec>
 Array<Slice, Exec> classify_slices(const Exec& exec, const Csr<Scalar>& csr) {
   const std::int64_t count = divide_up(csr.rows, strip_lanes);
-  const auto slices = allocate<Array<Slice, Exec>>(exec, "idem::CsrOperator::slices", count);
+  auto slices = allocate<Array<Slice, Exec>>(exec, "idem::CsrOperator::slices", count);
   for_each_index(
       "idem::CsrOperator::classify", exec, count,
       KOKKOS_LAMBDA(std::int64_t s) { slices(s) = SliceRows<Scalar>(csr, s).classify(); });
@@ -98,7 +98,7 @@ Array<std::int32_t, Exec> find_long_rows(const Exec& exec, const Csr<Scalar>& cs
     return slices[s].kind == SliceKind::ragged ? SliceRows<Scalar>(csr, s).long_rows() : 0;
   };
   const std::int64_t total = lay_out(exec, count, in_slice, KOKKOS_LAMBDA(std::int64_t, std::int64_t){});
-  const auto long_rows = allocate<Array<std::int32_t, Exec>>(exec, "idem::CsrOperator::long_rows", total);
+  auto long_rows = allocate<Array<std::int32_t, Exec>>(exec, "idem::CsrOperator::long_rows", total);
   if (total == 0) return long_rows;
   lay_out(
       exec, count, in_slice, KOKKOS_LAMBDA(std::int64_t s, std::int64_t start) {

@@ -125,7 +125,7 @@ void check_any_order_and_split(const Exec& exec, int exponents, const std::strin
   for (int i = 0; i < 50'001; ++i) {
     if (std::abs(terms[i]) > std::ldexp(1.0, exponents / 2 - 60)) terms.push_back(-terms[i]);
   }
-  const Scalar expected = serial_sum<Scalar>(terms);
+  const auto expected = serial_sum<Scalar>(terms);
   const int widest = detail::runs_on_host<Exec> ? exec.concurrency() : 96;
   for (const int teams : {1, 7, 300}) {
     std::shuffle(terms.begin(), terms.end(), std::mt19937(teams));

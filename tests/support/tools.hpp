@@ -15,9 +15,11 @@ void expect_no_allocation_and_labelled_kernels(const Work& work) {
   const tools::EventSet before = tools::get_callbacks();
   tools::set_begin_parallel_for_callback(on_kernel);
   tools::set_begin_parallel_reduce_callback(on_kernel);
-  tools::set_allocate_data_callback([](Kokkos_Profiling_SpaceHandle, const char* label, const void*, std::uint64_t) {
-    allocations.emplace_back(label);
-  });
+  // Kokkos 4.6 reports an allocation of no bytes for every launch of a team kernel.
+  tools::set_allocate_data_callback(
+      [](Kokkos_Profiling_SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
+        if (bytes > 0) allocations.emplace_back(label);
+      });
   work();
   tools::set_callbacks(before);
   EXPECT_THAT(allocations, testing::IsEmpty());
