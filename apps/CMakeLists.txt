@@ -1,4 +1,4 @@
-add_library(idem_app STATIC common/command_line.cpp common/report.cpp cg/inputs.cpp)
+add_library(idem_app STATIC common/command_line.cpp common/report.cpp cg/coefficient_files.cpp cg/inputs.cpp)
 idem_compile(idem_app HOST_ONLY)
 find_package(nlohmann_json REQUIRED)
 target_include_directories(idem_app PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -7,8 +7,10 @@ target_link_libraries(idem_app PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(idem-cg cg/main.cpp)
 idem_compile(idem-cg)
-target_link_libraries(idem-cg PRIVATE idem_app idem::cg)
+target_link_libraries(idem-cg PRIVATE idem_app idem::multigrid)
 install(TARGETS idem-cg)
 
 add_subdirectory(examples/embedding)
 idem_compile(idem-example-cg)
+add_subdirectory(examples/flow)
+idem_compile(idem-example-flow)

@@ -3,7 +3,7 @@
 include(CheckCXXCompilerFlag)
 
 # Contraction would let the compiler choose where to round. These come after the user's flags, so they win.
-set(idem_flags -fno-fast-math -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)
+set(idem_flags -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow)
 if(IDEM_WARNINGS_AS_ERRORS)
   list(APPEND idem_flags -Werror)
 endif()

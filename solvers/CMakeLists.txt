@@ -1,5 +1,16 @@
-idem_add_library(cg cg/conjugate_gradient.cpp cg/recurrence.cpp)
+idem_add_library(cg cg/conjugate_gradient.cpp cg/projected_guess.cpp cg/recurrence.cpp)
 target_link_libraries(idem_cg PUBLIC idem::core)
+
+idem_add_library(multigrid
+  multigrid/bottom.cpp
+  multigrid/coarsening.cpp
+  multigrid/cut_cell_inputs.cpp
+  multigrid/cut_cell_operator.cpp
+  multigrid/cut_cell_stencil.cpp
+  multigrid/cycle.cpp
+  multigrid/multigrid.cpp
+  multigrid/plane_pairing.cpp)
+target_link_libraries(idem_multigrid PUBLIC idem::cg)
 
 if(IDEM_ENABLE_FILES)
   target_sources(idem_params PRIVATE cg/parameters.cpp)

@@ -5,6 +5,7 @@ idem_add_library(core
   sparse/csr_passes.cpp
   sparse/jacobi.cpp
   sparse/linear_operator.cpp
+  sparse/null_space.cpp
   sparse/sliced_matrix.cpp)
 target_link_libraries(idem_core PUBLIC Kokkos::kokkos Kokkos::kokkoskernels)
 

@@ -6,6 +6,7 @@ add_library(idem_host_tests OBJECT
   apps/cg_app_test.cpp
   io/io_test.cpp
   params/params_test.cpp
+  support/grids.cpp
   support/support.cpp)
 idem_compile(idem_host_tests HOST_ONLY)
 target_include_directories(idem_host_tests PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -15,6 +16,10 @@ add_executable(idem-tests
   main.cpp
   cg/cg_interface_test.cpp
   cg/cg_outcome_test.cpp
+  cg/singular_test.cpp
+  multigrid/cut_cell_operator_test.cpp
+  multigrid/multigrid_test.cpp
+  multigrid/time_stepping_test.cpp
   reduce/order_free_sum_test.cpp
   reduce/reductions_test.cpp
   sparse/csr_operator_test.cpp)
@@ -31,6 +36,7 @@ foreach(threads 1 2 3 7)
 endforeach()
 
 add_test(NAME example_cg COMMAND idem-example-cg)
+add_test(NAME example_flow COMMAND idem-example-flow 16 6)
 
 foreach(mode installed subproject)
   add_test(NAME embedding_${mode} COMMAND ${CMAKE_COMMAND} -DMODE=${mode} "-DIDEM_SOURCE=${PROJECT_SOURCE_DIR}"

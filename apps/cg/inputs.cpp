@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace idem::app {
 namespace {
@@ -39,23 +38,18 @@ io::SparseMatrix read_symmetric_matrix(const std::filesystem::path& path) {
   return a;
 }
 
-io::Array read_vectors(const std::filesystem::path& path, std::int64_t rows) {
+io::Array read_vectors(const std::filesystem::path& path, std::int64_t rows,
+                       const std::vector<std::int64_t>& grid_shape) {
   io::Array array = io::read_array(path);
   auto& shape = array.shape;
+  if (shape == grid_shape) return array;
   if (shape.empty() || shape.size() > 2)
-    io::fail(path, "expected a vector or columns of vectors, but found ", shape.size(), " axes");
+    io::fail(path, "expected a vector, columns of vectors or the shape of the grid, but found another shape of ",
+             shape.size(), " axes");
   if (rows != 1 && shape == std::vector<std::int64_t>{1, rows}) shape = {rows};
   if (shape[0] != rows) io::fail(path, "it has ", shape[0], " rows, but the matrix has ", rows);
   if (shape.size() == 2 && shape[1] == 0) io::fail(path, "it has no columns");
   return array;
-}
-
-io::Array row_sums(const io::SparseMatrix& a) {
-  io::Array sums{{a.rows}, std::vector<double>(a.rows)};
-  for (std::int64_t i = 0; i < a.rows; ++i) {
-    sums.values[i] = std::accumulate(a.values.begin() + a.offsets[i], a.values.begin() + a.offsets[i + 1], 0.0);
-  }
-  return sums;
 }
 
 }  // namespace idem::app

@@ -8,10 +8,8 @@ namespace idem::app {
 /// Refuses a matrix that is not square or is clearly not symmetric.
 io::SparseMatrix read_symmetric_matrix(const std::filesystem::path& path);
 
-/// One vector of `rows` entries, or one in each column.
-io::Array read_vectors(const std::filesystem::path& path, std::int64_t rows);
-
-/// A·1.
-io::Array row_sums(const io::SparseMatrix& a);
+/// One vector of `rows` entries, flat or of `grid_shape`, or one in each column.
+io::Array read_vectors(const std::filesystem::path& path, std::int64_t rows,
+                       const std::vector<std::int64_t>& grid_shape);
 
 }  // namespace idem::app

@@ -1,10 +1,10 @@
-// The built-in pressure problems on the unit cube; docs/cg.md defines them.
+// The built-in pressure problems on the unit cube; docs/cut-cells.md defines them.
 #pragma once
 
-#include <idem/io.hpp>
+#include <idem/cut_cell_operator.hpp>
 
 #include "core/hash.hpp"
-#include "core/math.hpp"
+#include "core/team.hpp"
 
 namespace idem::app {
 
@@ -14,12 +14,17 @@ struct PressureProblem {
   Kind kind;
   int n;
 
-  /// What the face on the low side of cell (i, j, k) along `axis` adds to a diagonal. That index may be n.
-  KOKKOS_INLINE_FUNCTION double face(int axis, int i, int j, int k) const {
+  Grid grid() const {
+    Grid cube{n, n, n};
+    cube.walls.fill(kind == box ? Wall::dirichlet : Wall::closed);
+    cube.walls[1] = Wall::dirichlet;
+    return cube;
+  }
+
+  /// The weight of the face on the low side of cell (i, j, k) along `axis`. That index may be n.
+  KOKKOS_INLINE_FUNCTION double weight(int axis, int i, int j, int k) const {
+    if (kind == box) return 1;
     const int cell[3] = {i, j, k};
-    const bool on_wall = cell[axis] == 0 || cell[axis] == n;
-    if (kind == box) return on_wall ? 2 : 1;
-    if (on_wall && i != n) return 0;
     double squared_distance = 0;
     for (int d = 0; d < 3; ++d) {
       const double p = (cell[d] + (d == axis ? 0 : 0.5)) / n;
@@ -27,7 +32,14 @@ struct PressureProblem {
       squared_distance += to_centre * to_centre;
     }
     const double opening = detail::min(detail::max(0.5 + n * (detail::sqrt(squared_distance) - 0.09), 0.0), 1.0);
-    return (on_wall ? 2 : 1) * (kind == spheres ? opening : 1 / (opening + 1000 * (1 - opening)));
+    return kind == spheres ? opening : 1 / (opening + 1000 * (1 - opening));
+  }
+
+  /// What that face adds to a diagonal.
+  KOKKOS_INLINE_FUNCTION double face(int axis, int i, int j, int k) const {
+    const int cell[3] = {i, j, k};
+    if (cell[axis] != 0 && cell[axis] != n) return weight(axis, i, j, k);
+    return kind == box || i == n ? 2 * weight(axis, i, j, k) : 0;
   }
 
   KOKKOS_INLINE_FUNCTION double diagonal(int i, int j, int k) const {
@@ -41,37 +53,51 @@ struct PressureProblem {
   }
 
   std::int64_t cells() const { return std::int64_t{n} * n * n; }
+};
 
-  /// With a unit row for each closed cell.
-  io::SparseMatrix matrix() const {
-    io::SparseMatrix a{cells(), cells(), {0}, {}, {}};
-    a.indices.reserve(7 * cells());
-    a.values.reserve(7 * cells());
-    for (int g = 0; g < cells(); ++g) {
-      const int i = g % n, j = g / n % n, k = g / n / n;
-      const auto add = [&](bool inside, int distance, double value) {
-        if (!inside || value == 0) return;
-        a.indices.push_back(g + distance);
-        a.values.push_back(value);
-      };
-      const double centre = diagonal(i, j, k);
-      add(k > 0, -n * n, -face(2, i, j, k));
-      add(j > 0, -n, -face(1, i, j, k));
-      add(i > 0, -1, -face(0, i, j, k));
-      add(true, 0, centre == 0 ? 1 : centre);
-      add(i + 1 < n, 1, -face(0, i + 1, j, k));
-      add(j + 1 < n, n, -face(1, i, j + 1, k));
-      add(k + 1 < n, n * n, -face(2, i, j, k + 1));
-      a.offsets.push_back(std::ssize(a.values));
-    }
-    return a;
-  }
+struct FillFaces {
+  PressureProblem problem;
+  int axis;
+  double* faces;
 
-  std::vector<double> right_hand_side() const {
-    std::vector<double> b(cells());
-    for (std::int64_t g = 0; g < cells(); ++g) b[g] = right_hand_side(g);
-    return b;
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t f) const {
+    const int nx = problem.n + (axis == 0 ? 1 : 0), ny = problem.n + (axis == 1 ? 1 : 0);
+    faces[f] =
+        problem.weight(axis, static_cast<int>(f % nx), static_cast<int>(f / nx % ny), static_cast<int>(f / nx / ny));
   }
 };
+
+struct FillRightHandSide {
+  PressureProblem problem;
+  double* b;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t g) const { b[g] = problem.right_hand_side(g); }
+};
+
+template <class Exec>
+struct PressureFaces {
+  Grid grid;
+  std::array<detail::Array<double, Exec>, 3> faces;
+
+  PressureFaces(const Exec& exec, const PressureProblem& problem) : grid(problem.grid()) {
+    const std::int64_t count = problem.cells() / problem.n * (problem.n + 1);
+    for (int axis = 0; axis < 3; ++axis) {
+      faces[axis] = detail::allocate<detail::Array<double, Exec>>(exec, "idem::app::faces", count);
+      detail::for_each_index("idem::app::faces", exec, count, FillFaces{problem, axis, faces[axis].data()});
+    }
+  }
+
+  CutCellCoefficients<Exec> coefficients() const {
+    return {.x_faces = faces[0], .y_faces = faces[1], .z_faces = faces[2]};
+  }
+  CutCellOperator<Exec> make_operator(const Exec& exec) const { return {exec, grid, coefficients()}; }
+};
+
+template <class Exec>
+detail::Array<double, Exec> right_hand_side(const Exec& exec, const PressureProblem& problem) {
+  auto b = detail::allocate<detail::Array<double, Exec>>(exec, "idem::app::b", problem.cells());
+  detail::for_each_index("idem::app::b", exec, problem.cells(), FillRightHandSide{problem, b.data()});
+  return b;
+}
 
 }  // namespace idem::app

@@ -1,4 +1,4 @@
-# Poisson's equation in a cube.
-Problem: box
-Size: 96
+# The pressure in a cube of fluid around 64 solid spheres, on two million cut cells.
+Problem: spheres
+Size: 128
 Convergence Tolerance: 1e-8

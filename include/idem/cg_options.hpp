@@ -38,7 +38,8 @@ enum class CgStatus {
   stagnation,  ///< Rounding keeps the true residual above the tolerance.
   indefinite_operator,
   indefinite_preconditioner,
-  non_finite,  ///< A NaN or infinity came in, or the solution overflows.
+  non_finite,    ///< A NaN or infinity came in, or the solution overflows.
+  inconsistent,  ///< A is singular and b is not in its range; x is the least-squares solution.
 };
 
 /// The enumerator's name.
@@ -49,6 +50,8 @@ struct CgResult {
   std::int64_t iterations = 0;
   /// ‖b − Ax‖ / ‖b‖, recomputed from the x that is returned.
   double residual = 0;
+  /// The part of b in the null space of A, relative to ‖b‖. No x can bring the residual below it.
+  double inconsistency = 0;
   /// How often the recurrence's residual was replaced by the true one.
   int replacements = 0;
   /// If asked for: what the monitor sees, for iterations 0 to `iterations`.

@@ -6,13 +6,18 @@ template <class Scalar, class Exec>
 Recurrence<Scalar, Exec>::Recurrence(const Exec& exec, const Kernels& a, const Kernels* m)
     : exec_(exec), a_(&a), m_(m), workspace_(exec, Tiling::most_tiles) {
   const auto vector = [&](const std::string& name) {
-    return allocate<Array<Scalar, Exec>>(exec, "idem::ConjugateGradient::" + name, a.size());
+    auto values = allocate<Array<Scalar, Exec>>(exec, "idem::ConjugateGradient::" + name, a.size());
+    // A preconditioner that does not share the operator's mask may look at inactive entries.
+    if (a.active() != nullptr && m != nullptr && m->active() != a.active()) Kokkos::deep_copy(exec, values, Scalar{0});
+    return values;
   };
   r_ = vector("r");
   p_ = vector("p");
   q_ = vector("q");
   e_ = vector("e");
-  if (m != nullptr && m->scaling() == nullptr) z_ = vector("z");
+  if (m != nullptr && m->scaling() == nullptr && m->own_result().as_float == nullptr &&
+      m->own_result().as_double == nullptr)
+    z_ = vector("z");
   scalars_ = allocate<decltype(scalars_)>(exec, "idem::ConjugateGradient::scalars", 1);
   Kokkos::deep_copy(exec, scalars_, Kokkos::View<CgScalars*, Kokkos::HostSpace>(&host_scalars_, 1));
 }
@@ -21,22 +26,30 @@ template <class Scalar, class Exec>
 Halt Recurrence<Scalar, Exec>::run(const RecurrenceGoal& goal, const std::function<void(double)>& observe) {
   if (m_ == nullptr) return run_with<Preconditioning::none>(goal, observe);
   if (m_->scaling() != nullptr) return run_with<Preconditioning::diagonal>(goal, observe);
-  return run_with<Preconditioning::general>(goal, observe);
+  if constexpr (std::is_same_v<Scalar, double>) {
+    if (m_->own_result().as_float != nullptr) return run_with<Preconditioning::own_float>(goal, observe);
+    if (m_->own_result().as_double != nullptr) return run_with<Preconditioning::own_double>(goal, observe);
+  }
+  return run_with<Preconditioning::flexible>(goal, observe);
 }
 
 template <class Scalar, class Exec>
 template <Preconditioning Kind>
 CgVectors<Scalar> Recurrence<Scalar, Exec>::vectors() const {
-  return {
-      r_.data(),      p_.data(), q_.data(), e_.data(), Kind == Preconditioning::diagonal ? m_->scaling() : z_.data(),
-      scalars_.data()};
+  return {r_.data(),
+          p_.data(),
+          q_.data(),
+          e_.data(),
+          Kind == Preconditioning::diagonal ? m_->scaling() : z_.data(),
+          is_separate(Kind) ? m_->own_result() : OwnResult{},
+          scalars_.data()};
 }
 
 template <class Scalar, class Exec>
 template <Preconditioning Kind>
 Halt Recurrence<Scalar, Exec>::run_with(const RecurrenceGoal& goal, const std::function<void(double)>& observe) {
   scale_ = normalising_scale(goal.initial_norm);
-  sweep("idem::ConjugateGradient::start", exec_, a_->size(),
+  sweep("idem::ConjugateGradient::start", exec_, a_->domain(),
         StartStep<Scalar, Kind>{vectors<Kind>(), scale_, scale_ * goal.target_norm, goal.iteration_limit},
         workspace_.partial_sums());
   std::int64_t done = 0;
@@ -61,13 +74,13 @@ void Recurrence<Scalar, Exec>::queue_iteration(Norm norm) const {
   const CgVectors<Scalar> v = vectors<Kind>();
   const Gate gate{&v.scalars->halt};
   const PartialSums partials = workspace_.partial_sums();
-  if constexpr (Kind == Preconditioning::general) {
+  if constexpr (is_separate(Kind)) {
     // There is no q yet in the first iteration, nor any use for q·z.
-    m_->precondition(exec_, v.r, First ? v.r : v.q, z_.data(), {gate, partials, v.scalars->rz_qz});
+    m_->precondition(exec_, a_->active(), v.r, First ? v.r : v.q, z_.data(), {gate, partials, v.scalars->rz_qz});
   }
-  sweep("idem::ConjugateGradient::direction", exec_, a_->size(), DirectionStep<Scalar, Kind, First>{v});
+  sweep("idem::ConjugateGradient::direction", exec_, a_->domain(), DirectionStep<Scalar, Kind, First>{v});
   a_->apply_and_dot(exec_, v.p, v.q, {gate, partials, &v.scalars->pq});
-  sweep("idem::ConjugateGradient::update", exec_, a_->size(), ResidualUpdateStep<Scalar, Kind>{v, norm}, partials);
+  sweep("idem::ConjugateGradient::update", exec_, a_->domain(), ResidualUpdateStep<Scalar, Kind>{v, norm}, partials);
 }
 
 /// Queues most of what the rate so far predicts: a look idles the device, and so does an iteration too many.
@@ -97,12 +110,12 @@ const CgScalars& Recurrence<Scalar, Exec>::look() {
 }
 
 template <class Scalar, class Exec>
-const Scalar* Recurrence<Scalar, Exec>::corrected(Strided<const Scalar> x) const {
+Scalar* Recurrence<Scalar, Exec>::corrected(Strided<const Scalar> x) const {
   const CgVectors<Scalar> v = vectors<Preconditioning::none>();
   const double unscale = 1 / scale_;
   const double alpha = (runs_on_host<Exec> ? *scalars_.data() : host_scalars_).alpha;
   sweep_elements(
-      "idem::ConjugateGradient::correct", exec_, x.size, KOKKOS_LAMBDA(std::int64_t i) {
+      "idem::ConjugateGradient::correct", exec_, a_->domain(), KOKKOS_LAMBDA(std::int64_t i) {
         // After a breakdown α is zero and p may hold anything.
         const double e = alpha == 0 ? v.e[i] : add_product(v.e[i], alpha, v.p[i]);
         v.p[i] = static_cast<Scalar>(add_product(x[i], unscale, e));
@@ -111,9 +124,8 @@ const Scalar* Recurrence<Scalar, Exec>::corrected(Strided<const Scalar> x) const
 }
 
 template <class Scalar, class Exec>
-const Scalar* Recurrence<Scalar, Exec>::packed(Strided<const Scalar> x) const {
-  if (x.is_contiguous()) return x.data;
-  copy_elements("idem::ConjugateGradient::pack", exec_, x.size, x, p_.data());
+Scalar* Recurrence<Scalar, Exec>::packed(Strided<const Scalar> x) const {
+  copy_elements("idem::ConjugateGradient::pack", exec_, a_->domain(), x, p_.data());
   return p_.data();
 }
 

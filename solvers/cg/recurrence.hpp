@@ -31,9 +31,9 @@ class Recurrence {
   Halt run(const RecurrenceGoal& goal, const std::function<void(double)>& observe);
 
   /// x + e, in a vector of this object that is good until the next run.
-  const Scalar* corrected(Strided<const Scalar> x) const;
+  Scalar* corrected(Strided<const Scalar> x) const;
   /// x itself in that same vector.
-  const Scalar* packed(Strided<const Scalar> x) const;
+  Scalar* packed(Strided<const Scalar> x) const;
 
  private:
   template <Preconditioning Kind>

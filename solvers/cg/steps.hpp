@@ -32,14 +32,37 @@ struct CgScalars {
   double norms[most_iterations_per_look] = {};
 };
 
-enum class Preconditioning { none, diagonal, general };
+enum class Preconditioning {
+  none,
+  diagonal,
+  /// Any operator, which may be inexact or vary.
+  flexible,
+  /// A fixed operator with a result of its own.
+  own_float,
+  own_double
+};
+
+KOKKOS_INLINE_FUNCTION constexpr bool is_separate(Preconditioning kind) { return kind > Preconditioning::diagonal; }
 
 template <class Scalar>
 struct CgVectors {
   Scalar *r, *p, *q, *e;
-  /// The diagonal of M, or Mr for a general M.
+  /// The diagonal of M, or a flexible M's result.
   const Scalar* m;
+  OwnResult own;
   CgScalars* scalars;
+
+  template <Preconditioning Kind>
+  KOKKOS_FORCEINLINE_FUNCTION Scalar z(std::int64_t i) const {
+    if constexpr (Kind == Preconditioning::own_float)
+      return own.as_float[i];
+    else if constexpr (Kind == Preconditioning::own_double)
+      return static_cast<Scalar>(own.as_double[i]);
+    else if constexpr (Kind == Preconditioning::flexible)
+      return m[i];
+    else
+      return Kind == Preconditioning::diagonal ? m[i] * r[i] : r[i];
+  }
 };
 
 template <Preconditioning Kind, class Scalar>
@@ -47,7 +70,7 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar preconditioned(const Scalar* m, std::int64_t 
   return Kind == Preconditioning::diagonal ? m[i] * r : r;
 }
 
-/// Scales r, and forms the first r·Mr unless M is general.
+/// Scales r, and forms the first r·Mr if M is not applied separately.
 template <class Scalar, Preconditioning Kind>
 struct StartStep {
   static constexpr int sums = 1;
@@ -89,7 +112,7 @@ struct DirectionStep {
     if constexpr (!First) {
       alpha = static_cast<Scalar>(s.alpha);
       // Making p conjugate to the last direction outright stays right when M is inexact or varies.
-      beta = static_cast<Scalar>(Kind == Preconditioning::general ? -s.rz_qz[1] / s.pq : s.rz_qz[0] / s.previous_rz);
+      beta = static_cast<Scalar>(Kind == Preconditioning::flexible ? -s.rz_qz[1] / s.pq : s.rz_qz[0] / s.previous_rz);
     }
     return s.halt == running;
   }
@@ -98,7 +121,7 @@ struct DirectionStep {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Strip& strip) const {
     strip.each([&](int lane) {
       const std::int64_t i = strip.first + lane;
-      const Scalar z = Kind == Preconditioning::general ? v.m[i] : preconditioned<Kind>(v.m, i, v.r[i]);
+      const Scalar z = v.template z<Kind>(i);
       if constexpr (First) {
         v.e[i] = 0;
         v.p[i] = z;
@@ -113,7 +136,7 @@ struct DirectionStep {
 
 template <class Scalar, Preconditioning Kind>
 struct ResidualUpdateStep {
-  static constexpr int sums = Kind == Preconditioning::general ? 1 : 2;
+  static constexpr int sums = is_separate(Kind) ? 1 : 2;
   CgVectors<Scalar> v;
   Norm norm;
   Scalar alpha = 0;

@@ -36,6 +36,10 @@
 /// `IDEM_INSTANTIATE(class Name)` compiles `Name<Scalar, Exec>` for float and double on each enabled space.
 #define IDEM_INSTANTIATE(...) IDEM_FOR_EACH_SPACE(IDEM_INSTANTIATE_ON, __VA_ARGS__)
 
+#define IDEM_INSTANTIATE_SPACE(Exec, ...) template __VA_ARGS__<Exec>;
+/// The same for a `Name<Exec>`.
+#define IDEM_INSTANTIATE_ON_SPACES(...) IDEM_FOR_EACH_SPACE(IDEM_INSTANTIATE_SPACE, __VA_ARGS__)
+
 namespace idem::detail {
 
 template <class Exec>

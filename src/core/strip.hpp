@@ -13,18 +13,25 @@
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define IDEM_SIMD_LOOP
+#define IDEM_UNROLL IDEM_PRAGMA(unroll)
 #elif defined(__clang__)
 #define IDEM_SIMD_LOOP IDEM_PRAGMA(clang loop vectorize(assume_safety))
+#define IDEM_UNROLL IDEM_PRAGMA(unroll)
 #else
 #define IDEM_SIMD_LOOP IDEM_PRAGMA(GCC ivdep)
+#define IDEM_UNROLL
 #endif
 #define IDEM_PRAGMA(text) _Pragma(#text)
 
 namespace idem::detail {
 
 inline constexpr int strip_lanes = 32;
+inline constexpr std::uint32_t all_lanes = 0xFFFFFFFF;
 
-/// One thread runs all lanes. A full strip has a constant trip count, so its loops compile to straight SIMD code.
+/// One word for each strip, with a bit for each lane that takes part. Null if all do.
+using ActiveBits = const std::uint32_t*;
+
+/// One thread runs all lanes. The trip count is constant, so the loops compile to straight, or masked, SIMD code.
 template <bool Full>
 struct HostStrip {
   static constexpr int lanes_per_thread = strip_lanes;
@@ -32,13 +39,14 @@ struct HostStrip {
   static constexpr int load_batch = 1;
 
   std::int64_t first;
-  int count;
+  std::uint32_t active;
 
   template <class Function>
   KOKKOS_FORCEINLINE_FUNCTION void each(const Function& function) const {
-    const int lanes = Full ? strip_lanes : count;
     IDEM_SIMD_LOOP
-    for (int lane = 0; lane < lanes; ++lane) function(lane);
+    for (int lane = 0; lane < strip_lanes; ++lane) {
+      if (Full || (active >> lane & 1) != 0) function(lane);
+    }
   }
 };
 

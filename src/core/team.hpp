@@ -17,11 +17,21 @@ struct HostTeam {
 
   KOKKOS_FORCEINLINE_FUNCTION static bool is_leader() { return true; }
 
-  /// Calls `function(strip)` on the strips of [first, last) in order.
+  KOKKOS_FORCEINLINE_FUNCTION static void barrier() {}
+
+  /// Calls `function(strip)` on the strips of [first, last) in order. With `active`, `first` must start a strip.
   template <class Function>
-  KOKKOS_FORCEINLINE_FUNCTION void each_strip(std::int64_t first, std::int64_t last, const Function& function) const {
-    for (; first + strip_lanes <= last; first += strip_lanes) function(HostStrip<true>{first, strip_lanes});
-    if (first < last) function(HostStrip<false>{first, static_cast<int>(last - first)});
+  KOKKOS_FORCEINLINE_FUNCTION void each_strip(std::int64_t first, std::int64_t last, const Function& function,
+                                              ActiveBits active = nullptr) const {
+    for (; first < last; first += strip_lanes) {
+      std::uint32_t lanes = active == nullptr ? all_lanes : active[first / strip_lanes];
+      if (last - first < strip_lanes) lanes &= (1U << (last - first)) - 1;
+      if (lanes == all_lanes) {
+        function(HostStrip<true>{first, lanes});
+      } else if (lanes != 0) {
+        function(HostStrip<false>{first, lanes});
+      }
+    }
   }
 };
 
@@ -33,14 +43,29 @@ struct DeviceTeam {
 
   KOKKOS_FORCEINLINE_FUNCTION int rank() const { return member.team_rank(); }
   KOKKOS_FORCEINLINE_FUNCTION bool is_leader() const { return rank() == 0; }
+  KOKKOS_FORCEINLINE_FUNCTION void barrier() const { member.team_barrier(); }
 
   template <class Function>
-  KOKKOS_FORCEINLINE_FUNCTION void each_strip(std::int64_t first, std::int64_t last, const Function& function) const {
-    const int lane = rank() % strip_lanes;
+  KOKKOS_FORCEINLINE_FUNCTION void each_strip(std::int64_t first, std::int64_t last, const Function& function,
+                                              ActiveBits active = nullptr) const {
+    const int lane = rank() & (strip_lanes - 1);
     const auto count = static_cast<int>(last - first);
-    for (int offset = rank(); offset < count; offset += team_lanes)
-      function(DeviceStrip{first + (offset - lane), lane});
+    if (active == nullptr) {
+      for (int offset = rank(); offset < count; offset += team_lanes)
+        function(DeviceStrip{first + (offset - lane), lane});
+      return;
+    }
+    const std::uint32_t* const words = active + first / strip_lanes;
+    for (int offset = rank(); offset < count; offset += team_lanes) {
+      if ((words[offset >> 5] >> lane & 1) != 0) function(DeviceStrip{first + (offset - lane), lane});
+    }
   }
+};
+
+/// A thread of a team that never synchronises.
+struct LooseMember {
+  int rank;
+  KOKKOS_FORCEINLINE_FUNCTION int team_rank() const { return rank; }
 };
 
 template <class Exec>
@@ -64,7 +89,7 @@ auto device_teams(const Exec& exec, std::int64_t teams, int scratch_doubles) {
 
 template <class Member>
 KOKKOS_FORCEINLINE_FUNCTION double* team_scratch(const Member& member, int doubles) {
-  return doubles == 0 ? nullptr : static_cast<double*>(member.team_shmem().get_shmem(doubles * sizeof(double)));
+  return static_cast<double*>(member.team_shmem().get_shmem(doubles * sizeof(double)));
 }
 
 template <class Kernel>
@@ -83,14 +108,29 @@ struct DeviceLaunch {
   }
 };
 
+template <class Kernel>
+struct LooseLaunch {
+  Kernel kernel;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint32_t thread) const {
+    const LooseMember member{static_cast<int>(thread % team_lanes)};
+    kernel(DeviceTeam<LooseMember>{thread / team_lanes, member, nullptr});
+  }
+};
+
 /// Below this many elements of work, waking a CPU's threads costs more than they save.
 inline constexpr std::int64_t least_threaded_work = 16384;
 
-/// Calls `kernel(team)` for `teams` teams, which between them touch about `work` elements.
+/// Calls `kernel(team)` for `teams` teams, which between them touch about `work` elements. Only a kernel
+/// with scratch memory may use barriers.
 template <class Exec, class Kernel>
 void for_each_team(const char* label, const Exec& exec, std::int64_t teams, std::int64_t work, const Kernel& kernel) {
   if (teams == 0) return;
-  if constexpr (!runs_on_host<Exec>) {
+  if constexpr (!runs_on_host<Exec> && Kernel::scratch_doubles == 0) {
+    // A range is cheaper to launch than a league.
+    using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::uint32_t>, Kokkos::LaunchBounds<team_lanes>>;
+    Kokkos::parallel_for(label, light_weight(Range(exec, 0, teams * team_lanes)), LooseLaunch<Kernel>{kernel});
+  } else if constexpr (!runs_on_host<Exec>) {
     Kokkos::parallel_for(label, device_teams(exec, teams, Kernel::scratch_doubles), DeviceLaunch<Kernel>{kernel});
   } else if (work >= least_threaded_work) {
     Kokkos::parallel_for(label, IndexRange<Exec>(exec, 0, teams), HostLaunch<Kernel>{kernel});

@@ -1,6 +1,7 @@
 #include <idem/detail/error.hpp>
 #include <idem/reductions.hpp>
 
+#include "reduce/active_reductions.hpp"
 #include "reduce/host_result.hpp"
 
 #include <cstring>
@@ -52,51 +53,52 @@ struct ReductionStep {
 };
 
 template <class Exec, class Term, class T>
-double reduce(const char* label, const Exec& exec, Term term, Strided<T> x, Strided<T> y = {}) {
+double reduce(const char* label, const Exec& exec, ActiveBits active, Term term, Strided<T> x, Strided<T> y = {}) {
   return sum_for_host(label, exec, [&](PartialSums partials, double* result) {
     if (x.is_contiguous() && y.is_contiguous()) {
-      sweep(label, exec, x.size, ReductionStep<Term, T*>{term, x.data, y.data, result}, partials);
+      sweep(label, exec, {x.size, active}, ReductionStep<Term, T*>{term, x.data, y.data, result}, partials);
     } else {
-      sweep(label, exec, x.size, ReductionStep<Term, Strided<T>>{term, x, y, result}, partials);
+      sweep(label, exec, {x.size, active}, ReductionStep<Term, Strided<T>>{term, x, y, result}, partials);
     }
   });
 }
 
 template <class Scalar, class Exec>
-double Reductions<Scalar, Exec>::dot(const Exec& exec, Vector x, Vector y) {
+double ActiveReductions<Scalar, Exec>::dot(const Exec& exec, ActiveBits active, Vector x, Vector y) {
   require(x.size == y.size, "idem::dot: x has ", x.size, " entries but y has ", y.size);
-  return reduce("idem::Reductions::dot", exec, terms::Product{}, x, y);
+  return reduce("idem::Reductions::dot", exec, active, terms::Product{}, x, y);
 }
 
 template <class Scalar, class Exec>
 double Reductions<Scalar, Exec>::sum(const Exec& exec, Vector x) {
-  return reduce("idem::Reductions::sum", exec, terms::Value{}, x);
+  return reduce("idem::Reductions::sum", exec, nullptr, terms::Value{}, x);
 }
 
 template <class Scalar, class Exec>
-double Reductions<Scalar, Exec>::norm1(const Exec& exec, Vector x) {
-  return reduce("idem::Reductions::norm1", exec, terms::Magnitude{}, x);
+double ActiveReductions<Scalar, Exec>::norm1(const Exec& exec, ActiveBits active, Vector x) {
+  return reduce("idem::Reductions::norm1", exec, active, terms::Magnitude{}, x);
 }
 
 template <class Scalar, class Exec>
-double Reductions<Scalar, Exec>::norm2(const Exec& exec, Vector x) {
+double ActiveReductions<Scalar, Exec>::norm2(const Exec& exec, ActiveBits active, Vector x) {
   const char* const label = "idem::Reductions::norm2";
-  const double squares = reduce(label, exec, terms::ScaledSquare{1}, x);
+  const double squares = reduce(label, exec, active, terms::ScaledSquare{1}, x);
   // Above this bound, whatever was lost to underflow is far below the rounding error.
   if (squares >= 0x1p-900 && is_finite(squares)) return sqrt(squares);
-  const double largest = norm_max(exec, x);
+  const double largest = norm_max(exec, active, x);
   if (largest == 0 || !is_finite(largest)) return largest;
   const double scale = normalising_scale(largest);
-  return sqrt(reduce(label, exec, terms::ScaledSquare{scale}, x)) / scale;
+  return sqrt(reduce(label, exec, active, terms::ScaledSquare{scale}, x)) / scale;
 }
 
 template <class Scalar, class Exec>
-double Reductions<Scalar, Exec>::norm_max(const Exec& exec, Vector x) {
+double ActiveReductions<Scalar, Exec>::norm_max(const Exec& exec, ActiveBits active, Vector x) {
   // The bits of magnitudes order as integers do, with NaN on top.
   std::int64_t largest = 0;
   Kokkos::parallel_reduce(
       "idem::Reductions::norm_max", IndexRange<Exec>(exec, 0, x.size),
       KOKKOS_LAMBDA(std::int64_t i, std::int64_t & so_far) {
+        if (active != nullptr && (active[i / strip_lanes] >> i % strip_lanes & 1) == 0) return;
         const double magnitude = abs(static_cast<double>(x[i]));
         std::int64_t bits;
         memcpy(&bits, &magnitude, sizeof bits);
@@ -108,6 +110,27 @@ double Reductions<Scalar, Exec>::norm_max(const Exec& exec, Vector x) {
   return result;
 }
 
+template <class Scalar, class Exec>
+double Reductions<Scalar, Exec>::dot(const Exec& exec, Vector x, Vector y) {
+  return ActiveReductions<Scalar, Exec>::dot(exec, nullptr, x, y);
+}
+
+template <class Scalar, class Exec>
+double Reductions<Scalar, Exec>::norm1(const Exec& exec, Vector x) {
+  return ActiveReductions<Scalar, Exec>::norm1(exec, nullptr, x);
+}
+
+template <class Scalar, class Exec>
+double Reductions<Scalar, Exec>::norm2(const Exec& exec, Vector x) {
+  return ActiveReductions<Scalar, Exec>::norm2(exec, nullptr, x);
+}
+
+template <class Scalar, class Exec>
+double Reductions<Scalar, Exec>::norm_max(const Exec& exec, Vector x) {
+  return ActiveReductions<Scalar, Exec>::norm_max(exec, nullptr, x);
+}
+
+IDEM_INSTANTIATE(struct ActiveReductions)
 IDEM_INSTANTIATE(struct Reductions)
 
 }  // namespace idem::detail

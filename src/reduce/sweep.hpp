@@ -14,6 +14,14 @@ namespace idem::detail {
 
 inline constexpr int most_fused_sums = 3;
 
+/// The indices that a sweep visits. Entries that are not active are neither read nor written.
+struct Domain {
+  std::int64_t size;
+  ActiveBits active;
+
+  KOKKOS_INLINE_FUNCTION Domain(std::int64_t length, ActiveBits bits = nullptr) : size(length), active(bits) {}
+};
+
 struct PartialSums {
   double* values;
   unsigned* finished_teams;
@@ -45,6 +53,7 @@ struct SweepKernel {
   Step unloaded_step;
   Tiling tiling;
   std::int64_t tiles;
+  ActiveBits active;
   PartialSums partials;
 
   template <class Team>
@@ -52,9 +61,9 @@ struct SweepKernel {
     Step step = unloaded_step;
     if (!step.load()) return;
     if constexpr (count == 0) {
-      team.each_strip(tiling.first(team.index), tiling.last(team.index), step);
+      team.each_strip(tiling.first(team.index), tiling.last(team.index), step, active);
     } else {
-      const auto sums = tile_sum<count>(team, tiling.first(team.index), tiling.last(team.index), step);
+      const auto sums = tile_sum<count>(team, tiling.first(team.index), tiling.last(team.index), step, active);
       if (team.is_leader()) {
         for (int k = 0; k < count; ++k) partials.values[k * tiles + team.index] = sums[k];
       }
@@ -76,9 +85,9 @@ struct SweepKernel {
       }
       team.scratch[0] = last ? 1 : 0;
     }
-    team.member.team_barrier();
+    team.barrier();
     const bool last = team.scratch[0] != 0;
-    if (last) team.member.team_barrier();
+    if (last) team.barrier();
     return last;
   }
 
@@ -93,13 +102,13 @@ struct SweepKernel {
   }
 };
 
-/// Applies `step` to [0, size). `work` is the number of elements touched, where that is far more than `size`.
+/// `work` is the number of elements touched, where that is far more than the size of the domain.
 template <class Exec, class Step>
-void sweep(const char* label, const Exec& exec, std::int64_t size, const Step& step, PartialSums partials = {},
+void sweep(const char* label, const Exec& exec, Domain domain, const Step& step, PartialSums partials = {},
            std::int64_t work = 0) {
-  const Tiling tiling(size);
-  const SweepKernel<Step> kernel{step, tiling, tiling.tiles(), partials};
-  for_each_team(label, exec, kernel.tiles, max(size, work), kernel);
+  const Tiling tiling(domain.size);
+  const SweepKernel<Step> kernel{step, tiling, tiling.tiles(), domain.active, partials};
+  for_each_team(label, exec, kernel.tiles, max(domain.size, work), kernel);
   if constexpr (runs_on_host<Exec> && Step::sums > 0) {
     fence(exec, label);
     if (Step loaded = step; loaded.load()) kernel.template finish<const double>(HostTeam{0}, loaded);
@@ -119,10 +128,10 @@ struct ElementStep {
   }
 };
 
-/// Calls `function(i)` for each i in [0, size).
+/// Calls `function(i)` for each i of the domain.
 template <class Exec, class Function>
-void sweep_elements(const char* label, const Exec& exec, std::int64_t size, const Function& function) {
-  sweep(label, exec, size, ElementStep<Function>{function});
+void sweep_elements(const char* label, const Exec& exec, Domain domain, const Function& function) {
+  sweep(label, exec, domain, ElementStep<Function>{function});
 }
 
 // Not a lambda: nvcc miscompiles a device lambda whose enclosing function is instantiated in two files.
@@ -134,8 +143,8 @@ struct CopyElement {
 };
 
 template <class Exec, class From, class To>
-void copy_elements(const char* label, const Exec& exec, std::int64_t size, From from, To to) {
-  sweep_elements(label, exec, size, CopyElement<From, To>{from, to});
+void copy_elements(const char* label, const Exec& exec, Domain domain, From from, To to) {
+  sweep_elements(label, exec, domain, CopyElement<From, To>{from, to});
 }
 
 }  // namespace idem::detail

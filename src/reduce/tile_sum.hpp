@@ -28,11 +28,14 @@ KOKKOS_FORCEINLINE_FUNCTION double fold(const double* values, int stride) {
 /// valid on the team's leader.
 template <int Count, class Terms>
 KOKKOS_FORCEINLINE_FUNCTION Sums<Count> tile_sum(const HostTeam& team, std::int64_t first, std::int64_t last,
-                                                 const Terms& terms) {
+                                                 const Terms& terms, ActiveBits active = nullptr) {
   LaneValues<double, strip_lanes> lanes[team_strips][Count] = {};
-  team.each_strip(first, last, [&](const auto& strip) {
-    terms(strip, lanes[static_cast<std::size_t>(strip.first - first) / strip_lanes % team_strips]);
-  });
+  team.each_strip(
+      first, last,
+      [&](const auto& strip) {
+        terms(strip, lanes[static_cast<std::size_t>(strip.first - first) / strip_lanes % team_strips]);
+      },
+      active);
   Sums<Count> totals;
   for (int k = 0; k < Count; ++k) {
     for (int half = team_strips / 2; half > 0; half /= 2) {
@@ -47,19 +50,20 @@ KOKKOS_FORCEINLINE_FUNCTION Sums<Count> tile_sum(const HostTeam& team, std::int6
 
 template <int Count, class Member, class Terms>
 KOKKOS_FORCEINLINE_FUNCTION Sums<Count> tile_sum(const DeviceTeam<Member>& team, std::int64_t first, std::int64_t last,
-                                                 const Terms& terms) {
+                                                 const Terms& terms, ActiveBits active = nullptr) {
   LaneValues<double, 1> own[Count] = {};
-  team.each_strip(first, last, [&](const auto& strip) { terms(strip, own); });
+  team.each_strip(
+      first, last, [&](const auto& strip) { terms(strip, own); }, active);
 
   const int rank = team.rank();
   double* const lanes = team.scratch;
   double* const columns = lanes + Count * team_lanes;
   for (int k = 0; k < Count; ++k) lanes[k * team_lanes + rank] = own[k][0];
-  team.member.team_barrier();
+  team.barrier();
   if (rank < Count * fold_width) {
     columns[rank] = fold<fold_width>(lanes + rank / fold_width * team_lanes + rank % fold_width, fold_width);
   }
-  team.member.team_barrier();
+  team.barrier();
   Sums<Count> totals{};
   if (team.is_leader()) {
     for (int k = 0; k < Count; ++k) totals[k] = fold<fold_width>(columns + k * fold_width, 1);

@@ -4,8 +4,33 @@
 #include "sparse/csr_passes.hpp"
 #include "sparse/sliced_product.hpp"
 
+#include <optional>
+
 namespace idem {
 namespace detail {
+
+template <class Scalar>
+struct CsrGraph {
+  Csr<Scalar> a;
+
+  /// A row whose sum is more than the rounding of its entries ties its region down.
+  KOKKOS_INLINE_FUNCTION bool is_grounded(int row) const {
+    constexpr double rounding = sizeof(Scalar) == sizeof(float) ? 0x1p-22 : 0x1p-50;
+    double sum = 0, magnitude = 0;
+    for (std::int64_t k = a.offsets[row], last = a.offsets[row + 1]; k < last; ++k) {
+      sum += a.values[k];
+      magnitude += abs(a.values[k]);
+    }
+    return !is_finite(magnitude) || abs(sum) > rounding * magnitude;
+  }
+
+  template <class Visit>
+  KOKKOS_INLINE_FUNCTION void for_each_neighbour(int row, const Visit& visit) const {
+    for (std::int64_t k = a.offsets[row], last = a.offsets[row + 1]; k < last; ++k) {
+      if (a.values[k] != 0) visit(static_cast<int>(a.columns[k]));
+    }
+  }
+};
 
 template <class Scalar, class Exec>
 class CsrKernels final : public OperatorKernels<Scalar, Exec> {
@@ -13,11 +38,17 @@ class CsrKernels final : public OperatorKernels<Scalar, Exec> {
 
  public:
   CsrKernels(const Exec& exec, const SharedCsr<Scalar>& csr)
-      : Base(csr.rows), csr_(validated(exec, csr)), sliced_(exec, csr) {
-    sliced_.copy_values(exec);
+      : Base(csr.rows), csr_(validated(exec, csr)), sliced_(exec, csr), null_space_(exec, csr.rows) {
+    CsrKernels::refresh(exec);
   }
 
-  void refresh(const Exec& exec) override { sliced_.copy_values(exec); }
+  void refresh(const Exec& exec) override {
+    const std::uint64_t digest = sliced_.copy_values(exec);
+    if (digest != digest_) null_space_.find(exec, CsrGraph<Scalar>{csr_});
+    digest_ = digest;
+  }
+
+  const NullSpace<Scalar, Exec>* null_space() const override { return &null_space_; }
 
   void apply(const Exec& exec, const Scalar* x, Scalar* y, Gate gate) const override {
     multiply<0>(exec, x, y, {gate, {}, nullptr});
@@ -59,6 +90,8 @@ class CsrKernels final : public OperatorKernels<Scalar, Exec> {
 
   SharedCsr<Scalar> csr_;
   SlicedMatrix<Scalar, Exec> sliced_;
+  NullSpace<Scalar, Exec> null_space_;
+  std::optional<std::uint64_t> digest_;
 };
 
 }  // namespace detail

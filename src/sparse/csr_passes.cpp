@@ -1,6 +1,6 @@
 #include "sparse/csr_passes.hpp"
 
-#include "core/team.hpp"
+#include "core/algorithms.hpp"
 
 namespace idem::detail {
 
@@ -25,22 +25,14 @@ void CsrPasses<Scalar, Exec>::validate(const Exec& exec, const Csr<Scalar>& a) {
   const char* const label = "idem::CsrOperator::validate";
   require(a.rows <= INT32_MAX, "idem: the matrix has ", a.rows, " rows; the limit is ", INT32_MAX);
   require(a.offsets.wide || a.entries <= INT32_MAX, "idem: ", a.entries, " entries need 64-bit offsets");
-  std::int64_t bad_row = 0;
-  Kokkos::parallel_reduce(
-      label, IndexRange<Exec>(exec, 0, a.rows),
-      KOKKOS_LAMBDA(std::int64_t row, std::int64_t & lowest) {
-        const RowReport report = inspect_row(a, row);
-        if (!report.offsets_fit || !report.columns_fit) lowest = min(lowest, row);
-      },
-      Kokkos::Min<std::int64_t>(bad_row));
-  if (bad_row >= a.rows) return;
-
-  const auto on_device = allocate<Array<RowReport, Exec>>(exec, label, 1);
-  for_each_index(
-      label, exec, 1, KOKKOS_LAMBDA(std::int64_t) { on_device(0) = inspect_row(a, bad_row); });
-  RowReport report{};
-  Kokkos::deep_copy(exec, Kokkos::View<RowReport*, Kokkos::HostSpace>(&report, 1), on_device);
-  fence(exec, label);
+  const std::int64_t bad_row = find_first(
+      label, exec, a.rows, KOKKOS_LAMBDA(std::int64_t row) {
+        const RowReport found = inspect_row(a, row);
+        return !found.offsets_fit || !found.columns_fit;
+      });
+  if (bad_row == a.rows) return;
+  const auto report = evaluate<RowReport>(
+      label, exec, KOKKOS_LAMBDA() { return inspect_row(a, bad_row); });
   require(report.offsets_fit, "idem: row ", bad_row, " of the matrix runs from offset ", report.first, " to ",
           report.last, ", with ", a.entries, " entries in all");
   require(false, "idem: row ", bad_row, " of the matrix has column ", report.column, ", outside 0 to ", a.rows - 1);

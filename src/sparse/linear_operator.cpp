@@ -41,10 +41,10 @@ void OperatorKernels<Scalar, Exec>::apply_and_dot(const Exec& exec, const Scalar
 }
 
 template <class Scalar, class Exec>
-void OperatorKernels<Scalar, Exec>::precondition(const Exec& exec, const Scalar* r, const Scalar* q, Scalar* z,
-                                                 const ProductSink& sink) const {
+void OperatorKernels<Scalar, Exec>::precondition(const Exec& exec, ActiveBits active, const Scalar* r, const Scalar* q,
+                                                 Scalar* z, const ProductSink& sink) const {
   apply(exec, r, z, sink.gate);
-  sweep("idem::LinearOperator::dots", exec, size_, ProductsStep<Scalar, 2>{{r, q}, z, sink}, sink.partials);
+  sweep("idem::LinearOperator::dots", exec, {size_, active}, ProductsStep<Scalar, 2>{{r, q}, z, sink}, sink.partials);
 }
 
 template <class Scalar, class Exec>
@@ -104,6 +104,7 @@ void LinearOperator<Scalar, Exec>::apply_strided(detail::Strided<const Scalar> x
   detail::require(x.size == n && y.size == n, label, ": the operator has size ", n, " but x has ", x.size,
                   " and y has ", y.size);
   detail::require(!detail::overlap(x, y.as_const()), label, ": x and y overlap");
+  if (kernels_->is_stale()) refresh();
   if (x.is_contiguous() && y.is_contiguous()) return kernels_->apply(exec_, x.data, y.data, {});
 
   const auto packed = detail::allocate<Vector>(exec_, "idem::LinearOperator::packed", 2 * n);

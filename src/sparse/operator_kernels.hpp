@@ -4,6 +4,7 @@
 #include <idem/linear_operator.hpp>
 
 #include "reduce/sweep.hpp"
+#include "sparse/null_space.hpp"
 
 namespace idem::detail {
 
@@ -21,6 +22,12 @@ struct ProductSink {
   double* products;
 };
 
+/// Where a fixed preconditioner leaves z, in the precision it works in. One of the two is set.
+struct OwnResult {
+  const float* as_float = nullptr;
+  const double* as_double = nullptr;
+};
+
 template <class Scalar, class Exec>
 class OperatorKernels {
  public:
@@ -31,13 +38,21 @@ class OperatorKernels {
 
   std::int64_t size() const { return size_; }
 
+  Domain domain() const { return {size_, active()}; }
+
   virtual void refresh(const Exec& /*exec*/) {}
+  /// Whether it knows that it must be refreshed before use.
+  virtual bool is_stale() const { return false; }
+  /// The entries that take part. No pass reads or writes the others.
+  virtual ActiveBits active() const { return nullptr; }
+  virtual const NullSpace<Scalar, Exec>* null_space() const { return nullptr; }
   /// y = Ax.
   virtual void apply(const Exec& exec, const Scalar* x, Scalar* y, Gate gate) const = 0;
   /// y = Ax, delivering x·y.
   virtual void apply_and_dot(const Exec& exec, const Scalar* x, Scalar* y, const ProductSink& sink) const;
-  /// z = Ar, delivering r·z and q·z.
-  virtual void precondition(const Exec& exec, const Scalar* r, const Scalar* q, Scalar* z,
+  /// z = Ar, delivering r·z and q·z. An operator with its `own_result` leaves a fixed multiple of z there instead, and
+  /// delivers r·z alone; ‖r‖ is then at most about one.
+  virtual void precondition(const Exec& exec, ActiveBits active, const Scalar* r, const Scalar* q, Scalar* z,
                             const ProductSink& sink) const;
   /// r = b − Ax, as accurately as the operator can.
   virtual void residual(const Exec& exec, const Scalar* b, const Scalar* x, Scalar* r) const;
@@ -46,6 +61,7 @@ class OperatorKernels {
 
   /// For a diagonal operator its entries, which a solver folds into its own passes.
   virtual const Scalar* scaling() const { return nullptr; }
+  virtual OwnResult own_result() const { return {}; }
   /// False for the user's code, which cannot see a gate and so must not be queued ahead.
   virtual bool obeys_gate() const { return true; }
   /// The preconditioner to use where the user names none, or null. `self` owns this object.

@@ -1,5 +1,10 @@
 #include "sparse/sliced_matrix.hpp"
 
+#include "core/algorithms.hpp"
+#include "core/hash.hpp"
+
+#include <cstring>
+
 namespace idem::detail {
 
 /// The rows of one slice of a CSR matrix.
@@ -54,20 +59,6 @@ struct SliceRows {
   }
 };
 
-/// Calls `place(i, start)` with the running total of `count(i)`, and returns the total.
-template <class Exec, class Count, class Place>
-std::int64_t lay_out(const Exec& exec, std::int64_t items, Count count, Place place) {
-  std::int64_t total = 0;
-  Kokkos::parallel_scan(
-      "idem::CsrOperator::lay_out", IndexRange<Exec>(exec, 0, items),
-      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & start, bool final) {
-        if (final) place(i, start);
-        start += count(i);
-      },
-      total);
-  return total;
-}
-
 template <class Scalar, class Exec>
 Array<Slice, Exec> classify_slices(const Exec& exec, const Csr<Scalar>& csr) {
   const std::int64_t count = divide_up(csr.rows, strip_lanes);
@@ -82,7 +73,7 @@ Array<Slice, Exec> classify_slices(const Exec& exec, const Csr<Scalar>& csr) {
 template <class Exec>
 std::int64_t place_strips(const Exec& exec, Slice* slices, std::int64_t count, bool columns) {
   const std::int64_t strips = lay_out(
-      exec, count,
+      "idem::CsrOperator::lay_out", exec, count,
       KOKKOS_LAMBDA(std::int64_t s) { return columns && slices[s].kind != SliceKind::padded ? 0 : slices[s].width; },
       KOKKOS_LAMBDA(std::int64_t s, std::int64_t start) {
         (columns ? slices[s].first_column : slices[s].first_value) = static_cast<std::uint32_t>(start);
@@ -97,11 +88,12 @@ Array<std::int32_t, Exec> find_long_rows(const Exec& exec, const Csr<Scalar>& cs
   const auto in_slice = KOKKOS_LAMBDA(std::int64_t s)->std::int64_t {
     return slices[s].kind == SliceKind::ragged ? SliceRows<Scalar>(csr, s).long_rows() : 0;
   };
-  const std::int64_t total = lay_out(exec, count, in_slice, KOKKOS_LAMBDA(std::int64_t, std::int64_t){});
+  const std::int64_t total =
+      lay_out("idem::CsrOperator::lay_out", exec, count, in_slice, KOKKOS_LAMBDA(std::int64_t, std::int64_t){});
   auto long_rows = allocate<Array<std::int32_t, Exec>>(exec, "idem::CsrOperator::long_rows", total);
   if (total == 0) return long_rows;
   lay_out(
-      exec, count, in_slice, KOKKOS_LAMBDA(std::int64_t s, std::int64_t start) {
+      "idem::CsrOperator::lay_out", exec, count, in_slice, KOKKOS_LAMBDA(std::int64_t s, std::int64_t start) {
         const SliceRows<Scalar> rows(csr, s);
         for (std::int64_t row = rows.first; row < rows.last; ++row) {
           if (rows.length(row) > longest_chained_row) long_rows(start++) = static_cast<std::int32_t>(row);
@@ -148,20 +140,31 @@ SlicedMatrix<Scalar, Exec>::SlicedMatrix(const Exec& exec, const Csr<Scalar>& cs
 }
 
 template <class Scalar, class Exec>
-void SlicedMatrix<Scalar, Exec>::copy_values(const Exec& exec) const {
+std::uint64_t SlicedMatrix<Scalar, Exec>::copy_values(const Exec& exec) const {
   const SlicedView<Scalar> a = view();
-  for_each_index(
-      "idem::CsrOperator::copy_values", exec, a.csr.rows, KOKKOS_LAMBDA(std::int64_t row) {
+  std::uint64_t digest = 0;
+  Kokkos::parallel_reduce(
+      "idem::CsrOperator::copy_values", IndexRange<Exec>(exec, 0, a.csr.rows),
+      KOKKOS_LAMBDA(std::int64_t row, std::uint64_t & sum) {
         const Slice slice = a.slices[row / strip_lanes];
         std::int64_t next = a.csr.offsets[row];
         const std::int64_t last = a.csr.offsets[row + 1];
+        auto mixed = static_cast<std::uint64_t>(row);
+        for (std::int64_t k = next; k < last; ++k) {
+          std::uint64_t bits = 0;
+          memcpy(&bits, a.csr.values + k, sizeof(Scalar));
+          mixed = hash(mixed ^ bits);
+        }
+        sum += mixed;
         // A row without gaps needs no look at its columns.
         const bool in_order = slice.kind == SliceKind::padded || last - next == slice.width;
         for (std::int64_t k = slice.first_value; k < slice.first_value + std::int64_t{slice.width}; ++k) {
           const bool stored = next < last && (in_order || a.csr.columns[next] - row == a.bands[k]);
           a.values[k * strip_lanes + row % strip_lanes] = stored ? a.csr.values[next++] : 0;
         }
-      });
+      },
+      digest);
+  return digest;
 }
 
 IDEM_INSTANTIATE(class SlicedMatrix)

@@ -41,7 +41,8 @@ class SlicedMatrix {
   /// `csr` must be valid and outlive this object. The values are undefined until `copy_values`.
   SlicedMatrix(const Exec& exec, const Csr<Scalar>& csr);
 
-  void copy_values(const Exec& exec) const;
+  /// Returns a hash of the values, which tells whether they have changed.
+  std::uint64_t copy_values(const Exec& exec) const;
 
   SlicedView<Scalar> view() const {
     return {csr_, slices_.data(), values_.data(), bands_.data(), columns_.data(), long_rows_.data()};

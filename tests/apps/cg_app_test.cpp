@@ -1,4 +1,4 @@
-#include "support/support.hpp"
+#include "support/grids.hpp"
 
 #include <sys/wait.h>
 #include <nlohmann/json.hpp>
@@ -62,6 +62,38 @@ TEST_F(CgApp, PathsFollowTheListAndOptionsOverrideIt) {
   EXPECT_EQ(json()["iterations"], 0);
 }
 
+TEST_F(CgApp, BuiltInProblemsMatchTheirDefinition) {
+  for (const std::string name : {"box", "drops", "spheres"}) {
+    ASSERT_EQ(run("--json --size=24 --solution=x.npy --problem=" + name), 0) << err;
+    const HostGrid grid = pressure_grid(name, 24);
+    EXPECT_LE(relative_residual(grid.matrix(), grid.right_hand_side(), io::read_array(folder / "x.npy").values),
+              1.001e-8)
+        << name;
+    expect_fingerprint("app." + name, json()["fingerprint"]);
+  }
+}
+
+TEST_F(CgApp, CoefficientArrays) {
+  Random random(30);
+  HostGrid grid({5, 4, 3}, [&](int, const Point&) { return 1.5 + random.uniform(); });
+  grid.walls[3] = HostGrid::dirichlet;
+  grid.mask[7] = 0;
+  const Values b = grid.right_hand_side();
+  io::write_array(folder / "wx.npy", {{3, 4, 6}, grid.faces[0]});
+  io::write_array(folder / "wy.npy", {{3, 5, 5}, grid.faces[1]});
+  io::write_array(folder / "wz.npy", {{4, 4, 5}, grid.faces[2]});
+  io::write_array(folder / "mask.npy", {{3, 4, 5}, {grid.mask.begin(), grid.mask.end()}});
+  io::write_array(folder / "b.npy", {{3, 4, 5}, b});
+  const std::string arrays =
+      "--json --x-faces=wx.npy --y-faces=wy.npy --z-faces=wz.npy --mask=mask.npy --right-hand-side=b.npy";
+  ASSERT_EQ(run(arrays + " --north-wall=dirichlet --solution=x.npy"), 0) << err;
+  const io::Array x = io::read_array(folder / "x.npy");
+  EXPECT_EQ(x.shape, (std::vector<std::int64_t>{3, 4, 5}));
+  EXPECT_LE(relative_residual(grid.matrix(), b, x.values), 1e-8);
+  EXPECT_EQ(run(arrays), 1);
+  EXPECT_EQ(json()["status"], "inconsistent");
+}
+
 TEST_F(CgApp, BadInputIsOneMessage) {
   folder.write("skew.csv", "2,1\n0.5,2\n");
   folder.write("b.csv", "1\n2\n3\n");
@@ -72,6 +104,8 @@ TEST_F(CgApp, BadInputIsOneMessage) {
       {"--tolerence=1", "did you mean '--convergence-tolerance'?"},
       {"--problem=box --preconditioner=ilu", "must be one of auto, none, jacobi"},
       {"--matrix", "needs a value"},
+      {"--matrix=in/a.csv --preconditioner=multigrid", "multigrid needs a grid"},
+      {"--x-faces=in/a.csv --y-faces=in/a.csv", "its shape (2, 2) does not fit cells of shape (2, 1)"},
       {"", "--matrix=FILE"}};
   for (const auto& [arguments, message] : cases) {
     EXPECT_EQ(run(arguments), 2) << arguments;

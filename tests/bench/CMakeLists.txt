@@ -1,8 +1,24 @@
 find_package(benchmark REQUIRED)
 
-add_executable(idem-bench main.cpp cg_bench.cpp reduce_bench.cpp)
+add_executable(idem-bench main.cpp cg_bench.cpp pressure_bench.cpp reduce_bench.cpp)
 idem_compile(idem-bench)
-target_link_libraries(idem-bench PRIVATE idem_app idem::cg benchmark::benchmark)
+target_link_libraries(idem-bench PRIVATE idem_app idem::idem benchmark::benchmark)
 # The peers are templates compiled here, and get their best settings too.
 set_source_files_properties(kernels_cg.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 target_sources(idem-bench PRIVATE kernels_cg.cpp)
+
+# hypre joins in where it is installed, for host builds: one rank for each of Idem's threads.
+find_path(IDEM_HYPRE_INCLUDE_DIR HYPRE_struct_ls.h PATH_SUFFIXES hypre)
+find_library(IDEM_HYPRE_LIBRARY HYPRE)
+if(IDEM_HYPRE_INCLUDE_DIR AND IDEM_HYPRE_LIBRARY AND NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  add_executable(idem-bench-hypre hypre_pfmg.cpp)
+  idem_compile(idem-bench-hypre)
+  target_include_directories(idem-bench-hypre SYSTEM PRIVATE "${IDEM_HYPRE_INCLUDE_DIR}")
+  target_link_libraries(idem-bench-hypre PRIVATE idem_app idem::multigrid "${IDEM_HYPRE_LIBRARY}" MPI::MPI_CXX)
+  add_dependencies(idem-bench idem-bench-hypre)
+  target_sources(idem-bench PRIVATE hypre_bench.cpp)
+  set_source_files_properties(hypre_bench.cpp PROPERTIES COMPILE_DEFINITIONS
+                              "IDEM_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\";IDEM_HYPRE_PROGRAM=\"$<TARGET_FILE:idem-bench-hypre>\"")
+endif()

@@ -28,9 +28,9 @@ TYPED_TEST(CgOutcome, RandomSystemsMeetTheirTolerance) {
 }
 
 TYPED_TEST(CgOutcome, ManyTiles) {
-  const app::PressureProblem problem{app::PressureProblem::drops, 53};
-  const auto a = problem.matrix();
-  const Values b = problem.right_hand_side();
+  const HostGrid grid = pressure_grid("drops", 53);
+  const auto a = grid.matrix();
+  const Values b = grid.right_hand_side();
   const Outcome outcome = solve<TypeParam>(a, b, {}, {.tolerance = 1e-2});
   EXPECT_LE(relative_residual(a, b, outcome.x), 1e-2);
   expect_fingerprint("cg.drops_53", outcome.fingerprint());

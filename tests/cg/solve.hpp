@@ -2,7 +2,7 @@
 
 #include <idem/conjugate_gradient.hpp>
 
-#include "cg/pressure_problem.hpp"
+#include "support/grids.hpp"
 #include "support/spaces.hpp"
 
 namespace idem::test {
@@ -30,6 +30,6 @@ Outcome solve(const io::SparseMatrix& a, const Values& b, const Values& guess = 
   return solve_with(cg, b, guess);
 }
 
-inline io::SparseMatrix laplacian(int n) { return app::PressureProblem{app::PressureProblem::box, n}.matrix(); }
+inline io::SparseMatrix laplacian(int n) { return pressure_grid("box", n).matrix(); }
 
 }  // namespace idem::test

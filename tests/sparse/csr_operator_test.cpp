@@ -1,7 +1,7 @@
 #include <idem/csr_operator.hpp>
 #include <idem/jacobi.hpp>
 
-#include "cg/pressure_problem.hpp"
+#include "support/grids.hpp"
 #include "support/spaces.hpp"
 
 #include <cmath>
@@ -48,8 +48,7 @@ io::SparseMatrix random_banded(Random& random, std::int64_t n) {
 TYPED_TEST(Csr, EachShortRowIsOneChainWhateverTheLayout) {
   const TypeParam exec;
   Random random(5);
-  std::vector<io::SparseMatrix> matrices{app::PressureProblem{app::PressureProblem::spheres, 29}.matrix(),
-                                         from_entries(40, {{3, 9, 2}})};
+  std::vector<io::SparseMatrix> matrices{pressure_grid("spheres", 29).matrix(), from_entries(40, {{3, 9, 2}})};
   for (int trial = 0; trial < 12; ++trial) {
     matrices.push_back(random_banded(random, 1 + random.below(700)));
     matrices.push_back(random_spd(random, 1 + random.below(400), trial, trial % 2));

@@ -1,0 +1,60 @@
+#include "cg/coefficient_files.hpp"
+
+#include "io/files.hpp"
+
+#include <algorithm>
+
+namespace idem::app {
+namespace {
+
+std::string shape_text(const std::vector<std::int64_t>& shape) {
+  std::string text;
+  for (const auto extent : shape) text += (text.empty() ? "" : ", ") + std::to_string(extent);
+  return "(" + text + ")";
+}
+
+/// The first array read sets `cell_shape`. A face array has one more entry along `face_axis`.
+std::vector<double> read_field(const io::Path& path, std::vector<std::int64_t>& cell_shape, int face_axis = -1) {
+  if (path.empty()) return {};
+  io::Array array = io::read_array(path);
+  const auto axes = static_cast<int>(array.shape.size());
+  if (axes < 2 || axes > 3 || face_axis >= axes)
+    io::fail(path, "expected axes (z, y, x), or (y, x) in two dimensions, but the shape is ", shape_text(array.shape));
+  std::vector<std::int64_t> cells = array.shape;
+  if (face_axis >= 0) --cells[axes - 1 - face_axis];
+  if (cell_shape.empty()) cell_shape = cells;
+  if (cells != cell_shape || *std::min_element(cells.begin(), cells.end()) < 1) {
+    io::fail(path, "its shape ", shape_text(array.shape), " does not fit cells of shape ", shape_text(cell_shape),
+             "; axes are (z, y, x), and faces have one more entry along their own");
+  }
+  return std::move(array.values);
+}
+
+}  // namespace
+
+void bind(params::Schema& schema, CoefficientFiles& files) {
+  schema.add("X Faces", files.faces[0], "Face weights of a cut-cell operator, of shape (nz, ny, nx + 1)");
+  schema.add("Y Faces", files.faces[1], "Of shape (nz, ny + 1, nx)");
+  schema.add("Z Faces", files.faces[2], "Of shape (nz + 1, ny, nx); in two dimensions leave it, and every z axis, out");
+  for (std::size_t side = 0; side < side_names.size(); ++side) {
+    const std::string direction = {side % 2 == 0 ? '-' : '+', "xyz"[side / 2]};
+    schema.add(side_names[side], files.sides[side], "In place of faces: each cell's coefficient towards " + direction);
+  }
+  schema.add("Diagonal", files.diagonal, "The whole diagonal, or with faces a term to add to it");
+  schema.add("Mask", files.mask, "Nonzero for each active cell");
+  schema.add("Links", files.links, "A symmetric matrix of weights between any two cells");
+}
+
+CoefficientArrays read_coefficients(const CoefficientFiles& files) {
+  CoefficientArrays arrays;
+  for (int axis = 0; axis < 3; ++axis) arrays.faces[axis] = read_field(files.faces[axis], arrays.shape, axis);
+  for (int side = 0; side < 6; ++side) arrays.sides[side] = read_field(files.sides[side], arrays.shape);
+  detail::require(!arrays.shape.empty(),
+                  "a cut-cell operator needs --x-faces and its like, or --east and its like; see --help");
+  arrays.diagonal = read_field(files.diagonal, arrays.shape);
+  for (const double value : read_field(files.mask, arrays.shape)) arrays.mask.push_back(value != 0 ? 1 : 0);
+  if (!files.links.empty()) arrays.links = io::read_sparse(files.links);
+  return arrays;
+}
+
+}  // namespace idem::app

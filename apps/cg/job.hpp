@@ -1,0 +1,105 @@
+// What idem-cg is asked to do, and everything it reads from files for that.
+#pragma once
+
+#include <idem/cg_options.hpp>
+
+#include "cg/coefficient_files.hpp"
+#include "cg/inputs.hpp"
+#include "cg/parameters.hpp"
+#include "cg/pressure_problem.hpp"
+#include "common/backend.hpp"
+
+namespace idem::app {
+
+enum class Preconditioner { automatic, none, jacobi, multigrid };
+enum class CyclePrecision { automatic, always_double };
+
+struct Settings {
+  std::filesystem::path matrix, right_hand_side, initial_guess, solution;
+  PressureProblem::Kind problem = PressureProblem::none;
+  std::int64_t size = 64;
+  CoefficientFiles coefficients;
+  std::array<Wall, 6> walls = {};
+  Preconditioner preconditioner = Preconditioner::automatic;
+  CyclePrecision precision = CyclePrecision::automatic;
+  Backend backend{};
+  CgOptions<double> options;
+
+  PressureProblem built_in() const { return {problem, static_cast<int>(size)}; }
+};
+
+inline params::Schema schema_for(Settings& settings) {
+  params::Schema schema;
+  schema.add("Matrix", settings.matrix, "A symmetric positive definite or semidefinite matrix");
+  schema.add("Problem", settings.problem, {"none", "box", "drops", "spheres"},
+             "A built-in pressure problem in place of a matrix");
+  schema.add("Size", settings.size, "Cells along each edge of the built-in problem", 1, 1000);
+  schema.add("Right-Hand Side", settings.right_hand_side,
+             "A vector, one in each column, or one shaped like the grid; by default A times ones");
+  schema.add("Initial Guess", settings.initial_guess, "Shaped like the right-hand side; by default zero");
+  schema.add("Solution", settings.solution, "Where to write the last iterate");
+  schema.add("Preconditioner", settings.preconditioner, {"auto", "none", "jacobi", "multigrid"},
+             "By default multigrid on a grid and Jacobi for a matrix");
+  schema.add("Multigrid Precision", settings.precision, {"auto", "double"}, "By default float wherever it serves");
+  params::bind(schema, settings.options);
+  bind(schema, settings.backend);
+  bind(schema, settings.coefficients);
+  for (std::size_t side = 0; side < side_names.size(); ++side) {
+    schema.add(std::string(side_names[side]) + " Wall", settings.walls[side], {"closed", "dirichlet", "periodic"},
+               "For a cut-cell operator from files");
+  }
+  return schema;
+}
+
+struct Job {
+  std::optional<io::SparseMatrix> matrix;
+  std::optional<CoefficientArrays> coefficients;
+  std::int64_t rows = 0, columns = 1;
+  /// Of the solution.
+  std::vector<std::int64_t> shape;
+  std::optional<io::Array> b, guess;
+};
+
+inline Job load(const Settings& settings) {
+  using detail::require;
+  const bool built_in = settings.problem != PressureProblem::none,
+             from_arrays = settings.coefficients != CoefficientFiles{};
+  const std::array sources{built_in, from_arrays, !settings.matrix.empty()};
+  require(std::count(sources.begin(), sources.end(), true) == 1,
+          "give one of --matrix=FILE, --problem=NAME, or a cut-cell operator's arrays; see --help");
+  require(from_arrays || settings.walls == Settings{}.walls,
+          "the walls can be set only for a cut-cell operator from files");
+  require(settings.matrix.empty() || settings.preconditioner != Preconditioner::multigrid,
+          "multigrid needs a grid; for a matrix use auto, jacobi or none");
+  if (!settings.solution.empty()) io::check_array_output(settings.solution);
+
+  Job job;
+  if (built_in) {
+    job.rows = settings.built_in().cells();
+    job.shape.assign(3, settings.size);
+  } else if (from_arrays) {
+    const CoefficientArrays& arrays = job.coefficients.emplace(read_coefficients(settings.coefficients));
+    job.rows = arrays.extent(0) * arrays.extent(1) * arrays.extent(2);
+    job.shape = arrays.shape;
+  } else {
+    job.rows = job.matrix.emplace(read_symmetric_matrix(settings.matrix)).rows;
+    job.shape = {job.rows};
+  }
+  const auto grid_shape = job.shape;
+  if (!settings.right_hand_side.empty()) {
+    job.b = read_vectors(settings.right_hand_side, job.rows, grid_shape);
+    job.shape = job.b->shape;
+    if (job.shape != grid_shape && job.shape.size() == 2) job.columns = job.shape[1];
+  } else if (built_in) {
+    job.shape = {job.rows};
+  }
+  if (!settings.initial_guess.empty()) {
+    job.guess = read_vectors(settings.initial_guess, job.rows, grid_shape);
+    require(std::ssize(job.guess->values) == job.rows * job.columns, settings.initial_guess.string(), ": it has ",
+            job.guess->values.size(), " values, but the right-hand side has ", job.rows * job.columns);
+  }
+  if (job.shape.size() > 2 && io::lowercase(settings.solution.extension().string()) != ".npy") job.shape = {job.rows};
+  return job;
+}
+
+}  // namespace idem::app

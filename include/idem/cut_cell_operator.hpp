@@ -1,0 +1,92 @@
+// The seven-point operator of a pressure equation with embedded boundaries. See docs/cut-cells.md.
+#pragma once
+
+#include <idem/detail/field.hpp>
+#include <idem/linear_operator.hpp>
+
+#include <array>
+
+namespace idem {
+
+enum class Wall { closed, dirichlet, periodic };
+
+/// Cell (i, j, k) has index i + nx · (j + ny · k).
+struct Grid {
+  std::int64_t nx = 1, ny = 1, nz = 1;
+  /// Low and high x, low and high y, low and high z.
+  std::array<Wall, 6> walls = {};
+
+  std::int64_t cells() const { return nx * ny * nz; }
+};
+
+/// Each member is a View of rank 1, or of rank 3 indexed (i, j, k). The operator copies them.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+struct CutCellCoefficients {
+  using Reals = detail::RealField<Exec>;
+  using Integers = detail::IntegerField<Exec>;
+
+  /// Either the weights of the faces, with one more face than cells along each one's own axis, and optionally a term
+  /// to add to the diagonal. A face at a Dirichlet wall adds twice its weight.
+  Reals x_faces = {}, y_faces = {}, z_faces = {};
+  Reals diagonal = {};
+  /// Or the whole diagonal, and each cell's coefficient towards +x, −x, +y, −y, +z and −z.
+  Reals east = {}, west = {}, north = {}, south = {}, top = {}, bottom = {};
+
+  /// At most one of these: nonzero for each active cell, or a list of the active cells.
+  Integers mask = {}, active_cells = {};
+  /// Each cell's neighbour above and below, negative for none, in place of the regular ones.
+  Integers top_neighbour = {}, bottom_neighbour = {};
+  /// A symmetric `CrsMatrix` of weights between any two cells.
+  detail::LinkField<Exec> links = {};
+};
+
+enum class Coefficient { x_faces, y_faces, z_faces, diagonal, east, west, north, south, top, bottom, links };
+
+/// (Ax)[g] = diagonal[g] · x[g] − Σ weight · x[neighbour], over the active cells. Changes take effect at the next
+/// solve, product or `refresh()`.
+template <class Exec = Kokkos::DefaultExecutionSpace>
+class CutCellOperator : public LinearOperator<double, Exec> {
+ public:
+  using Coefficients = CutCellCoefficients<Exec>;
+
+  CutCellOperator(const Exec& exec, const Grid& grid, const Coefficients& coefficients);
+
+  /// Replaces everything but the grid, in the memory it has.
+  void assign(const Coefficients& coefficients) const;
+  /// Replaces the links, pattern and all.
+  void assign_links(const detail::LinkField<Exec>& links) const;
+
+  /// Sets entries of one coefficient array, or of the links' values. Of a repeated index the last value counts.
+  void scatter(Coefficient target, const typename Coefficients::Integers& indices,
+               const typename Coefficients::Reals& values) const;
+  void scatter_mask(const typename Coefficients::Integers& cells, const typename Coefficients::Integers& active) const;
+
+  /// The same operator as a `KokkosSparse::CrsMatrix`, with a unit row for each inactive cell.
+  template <class Matrix>
+  Matrix to_crs() const {
+    const auto csr = exported();
+    typename Matrix::row_map_type::non_const_type offsets("idem::CutCellOperator::offsets", csr.offsets.size());
+    typename Matrix::index_type::non_const_type columns("idem::CutCellOperator::columns", csr.columns.size());
+    detail::require(sizeof(typename Matrix::size_type) > 4 || csr.values.size() <= INT32_MAX,
+                    "idem::CutCellOperator: ", csr.values.size(), " entries need 64-bit offsets");
+    Kokkos::deep_copy(offsets, csr.offsets);
+    Kokkos::deep_copy(columns, csr.columns);
+    const auto rows = static_cast<typename Matrix::ordinal_type>(this->size());
+    return Matrix("idem::CutCellOperator", rows, rows, csr.values.size(), csr.values, offsets, columns);
+  }
+
+ private:
+  struct Exported {
+    Kokkos::View<std::int64_t*, typename Exec::memory_space> offsets;
+    Kokkos::View<int*, typename Exec::memory_space> columns;
+    Kokkos::View<double*, typename Exec::memory_space> values;
+  };
+
+  Exported exported() const;
+};
+
+template <class Exec>
+CutCellOperator(const Exec&, const Grid&, const std::type_identity_t<CutCellCoefficients<Exec>>&)
+    -> CutCellOperator<Exec>;
+
+}  // namespace idem

@@ -1,0 +1,281 @@
+#include "multigrid/cut_cell_inputs.hpp"
+
+#include "multigrid/scatter.hpp"
+#include "reduce/sweep.hpp"
+#include "sparse/csr_passes.hpp"
+
+namespace idem::detail {
+
+inline constexpr const char* who = "idem::CutCellOperator: ";
+inline constexpr const char* assign_label = "idem::CutCellOperator::assign";
+inline constexpr const char* face_names[] = {"x_faces", "y_faces", "z_faces"};
+inline constexpr const char* side_names[] = {"west", "east", "south", "north", "bottom", "top"};
+
+KOKKOS_INLINE_FUNCTION Box faces_of(Box box, int axis) {
+  ++box.extent[axis];
+  return box;
+}
+
+/// The storage behind an entry of the user's face array. Both faces of a periodic wall are one.
+struct LocateFace {
+  InputsView in;
+  int axis;
+
+  KOKKOS_INLINE_FUNCTION double* operator()(std::int64_t index) const {
+    Cell cell = faces_of(in.box, axis).cell(static_cast<int>(index));
+    if (cell.at[axis] > 0) {
+      --cell.at[axis];
+      return in.faces[axis] + in.box.index(cell);
+    }
+    const int g = in.box.index(cell);
+    return in.face(g, cell, 2 * axis, in.walls[2 * axis] == Wall::periodic ? in.neighbour(g, cell, 2 * axis) : -1);
+  }
+};
+
+struct LocateSide {
+  InputsView in;
+  int side;
+
+  KOKKOS_INLINE_FUNCTION double* operator()(std::int64_t index) const {
+    const auto g = static_cast<int>(index);
+    const Cell cell = in.box.cell(g);
+    return in.face(g, cell, side, in.neighbour(g, cell, side));
+  }
+};
+
+struct LocateEntry {
+  double* values;
+  KOKKOS_INLINE_FUNCTION double* operator()(std::int64_t index) const { return values + index; }
+};
+
+template <class Exec>
+void load_mask(const Exec& exec, const InputsView& in, const IntegerField<Exec>& mask, const IntegerField<Exec>& list) {
+  sweep_elements(
+      assign_label, exec, in.box.cells(),
+      KOKKOS_LAMBDA(std::int64_t g) { in.mask[g] = (mask.is_given() ? mask[g] != 0 : !list.is_given()) ? 1 : 0; });
+  for_each_index(
+      assign_label, exec, list.size(), KOKKOS_LAMBDA(std::int64_t k) { in.mask[list[k]] = 1; });
+}
+
+template <class Exec>
+void load_table(const Exec& exec, const IntegerField<Exec>& table, int* to) {
+  sweep_elements(
+      assign_label, exec, table.size(),
+      KOKKOS_LAMBDA(std::int64_t g) { to[g] = static_cast<int>(max<std::int64_t>(table[g], -1)); });
+}
+
+template <class Exec>
+void load_faces(const Exec& exec, const InputsView& in, int axis, const RealField<Exec>& faces) {
+  const Box box = in.box, all = faces_of(box, axis);
+  const int low = 2 * axis;
+  const bool periodic = in.walls[low] == Wall::periodic;
+  const auto weights_at = KOKKOS_LAMBDA(std::int64_t g, int shift) {
+    const Cell cell = box.cell(static_cast<int>(g));
+    return faces.is_given() ? faces[all.index(cell) + shift * all.stride(axis)] : 0;
+  };
+  const std::int64_t g = find_first(
+      assign_label, exec, box.cells(), KOKKOS_LAMBDA(std::int64_t index) {
+        const auto here = static_cast<int>(index);
+        const Cell cell = box.cell(here);
+        in.faces[axis][here] = weights_at(here, 1);
+        if (!in.is_wall(cell, low)) return false;
+        *in.face(here, cell, low, -1) = weights_at(here, 0);
+        const int last = here + box.stride(axis) * (box.extent[axis] - 1);
+        return periodic && in.mask[here] != 0 && in.mask[last] != 0 && differ(weights_at(here, 0), weights_at(last, 1));
+      });
+  if (g == box.cells()) return;
+  require(false, who, face_names[axis], " has ",
+          evaluate<double>(
+              assign_label, exec, KOKKOS_LAMBDA() { return weights_at(g, 0); }),
+          " at the periodic wall beside ", cell_name(box, g),
+          ", and another weight for the same face at the opposite wall");
+}
+
+struct WeightPair {
+  double own, mirror;
+};
+
+template <class Exec>
+void load_sides(const Exec& exec, const InputsView& in, int axis, const RealField<Exec>& low,
+                const RealField<Exec>& high) {
+  const auto both_weights = KOKKOS_LAMBDA(std::int64_t g) {
+    const int other = in.neighbour(static_cast<int>(g), in.box.cell(static_cast<int>(g)), 2 * axis + 1);
+    if (other < 0 || !high.is_given()) return WeightPair{};
+    // What an inactive cell holds is not trusted.
+    return WeightPair{in.mask[g] != 0 ? high[g] : low[other],
+                      in.mask[other] != 0 || in.mask[g] == 0 ? low[other] : high[g]};
+  };
+  const std::int64_t g = find_first(
+      assign_label, exec, in.box.cells(), KOKKOS_LAMBDA(std::int64_t index) {
+        const WeightPair pair = both_weights(index);
+        in.faces[axis][index] = pair.own;
+        // A weight that is not finite is reported later, if it is ever used.
+        return is_finite(pair.own) && differ(pair.own, pair.mirror);
+      });
+  if (g == in.box.cells()) return;
+  const auto pair = evaluate<WeightPair>(
+      assign_label, exec, KOKKOS_LAMBDA() { return both_weights(g); });
+  require(false, who, "the coefficients are not symmetric: ", side_names[2 * axis + 1], " of ", cell_name(in.box, g),
+          " is ", pair.own, " but ", side_names[2 * axis], " of its neighbour is ", pair.mirror);
+}
+
+template <class Exec>
+void copy_links(const Exec& exec, const Csr<double>& from, const Links<double>& to) {
+  sweep_elements(
+      assign_label, exec, from.rows + 1,
+      KOKKOS_LAMBDA(std::int64_t row) { to.offsets[row] = static_cast<int>(from.offsets[row]); });
+  sweep_elements(
+      assign_label, exec, from.entries, KOKKOS_LAMBDA(std::int64_t k) {
+        to.columns[k] = static_cast<int>(from.columns[k]);
+        to.weights[k] = from.values[k];
+      });
+}
+
+template <class Exec>
+void copy_to_mask(const Exec& exec, const IntegerField<Exec>& cells, const double* values, unsigned char* mask) {
+  for_each_index(
+      "idem::CutCellOperator::scatter", exec, cells.size(),
+      KOKKOS_LAMBDA(std::int64_t k) { mask[cells[k]] = values[cells[k]] != 0 ? 1 : 0; });
+}
+
+template <class Exec>
+CutCellInputs<Exec>::CutCellInputs(const Exec& exec, const Grid& grid) {
+  const auto [nx, ny, nz, walls] = grid;
+  require(nx >= 1 && ny >= 1 && nz >= 1, who, "the grid is ", nx, " by ", ny, " by ", nz,
+          "; each extent must be at least 1");
+  const auto extent = [](std::int64_t n) { return static_cast<double>(n); };
+  require(extent(nx) * extent(ny) * extent(nz) <= 1e9, who, "the grid is ", nx, " by ", ny, " by ", nz,
+          "; the limit is 1e9 cells");
+  view_.box = {{static_cast<int>(nx), static_cast<int>(ny), static_cast<int>(nz)}};
+  std::int64_t starts[4] = {};
+  for (int axis = 0; axis < 3; ++axis) {
+    require((walls[2 * axis] == Wall::periodic) == (walls[2 * axis + 1] == Wall::periodic), who, "walls ", 2 * axis,
+            " and ", 2 * axis + 1, " face each other, so both or neither must be periodic");
+    starts[axis + 1] = starts[axis] + whole_strips(faces_of(view_.box, axis).cells());
+  }
+  std::copy(walls.begin(), walls.end(), view_.walls);
+  faces_ = allocate<decltype(faces_)>(exec, "idem::CutCellOperator::faces", starts[3]);
+  mask_ = allocate<decltype(mask_)>(exec, "idem::CutCellOperator::mask", grid.cells());
+  for (int axis = 0; axis < 3; ++axis) view_.faces[axis] = faces_.data() + starts[axis];
+  view_.mask = mask_.data();
+}
+
+template <class Exec>
+void CutCellInputs<Exec>::check_shapes(const CutCellCoefficients<Exec>& c) const {
+  const auto check = [](const char* name, const FieldShape& field, const Box& box, bool needed) {
+    require(field.is_given() || !needed, who, name, " is missing");
+    const bool fits =
+        field.rank == 1 ? field.size() == box.cells() : std::equal(box.extent, box.extent + 3, field.extent);
+    require(fits || !field.is_given(), who, name, " must have ", box.extent[0], " by ", box.extent[1], " by ",
+            box.extent[2], " = ", box.cells(), " entries, but has ", field.extent[0], " by ", field.extent[1], " by ",
+            field.extent[2]);
+  };
+  const Box& box = view_.box;
+  const std::array faces{c.x_faces, c.y_faces, c.z_faces};
+  const std::array sides{c.west, c.east, c.south, c.north, c.bottom, c.top};
+  const auto any_given = [](const auto& fields) {
+    return std::any_of(fields.begin(), fields.end(), [](const auto& f) { return f.is_given(); });
+  };
+  require(!any_given(faces) || !any_given(sides), who, "give face weights or the six neighbour coefficients, not both");
+  const bool by_sides = any_given(sides);
+  for (int side = 0; side < 6; ++side) {
+    const bool needed = box.extent[side / 2] > 1 || sides[side ^ 1].is_given();
+    check(face_names[side / 2], faces[side / 2], faces_of(box, side / 2),
+          !by_sides && (needed || view_.walls[side] == Wall::dirichlet));
+    check(side_names[side], sides[side], box, by_sides && needed);
+  }
+  check("diagonal", c.diagonal, box, by_sides);
+  check("mask", c.mask, box, false);
+  check("top_neighbour", c.top_neighbour, box, c.bottom_neighbour.is_given());
+  check("bottom_neighbour", c.bottom_neighbour, box, c.top_neighbour.is_given());
+  require(!c.mask.is_given() || !c.active_cells.is_given(), who, "give mask or active_cells, not both");
+}
+
+template <class Exec>
+void CutCellInputs<Exec>::provide_diagonal(const Exec& exec) {
+  if (view_.diagonal != nullptr) return;
+  if (diagonal_.size() == 0)
+    diagonal_ = allocate<decltype(diagonal_)>(exec, "idem::CutCellOperator::diagonal", view_.box.cells());
+  Kokkos::deep_copy(exec, diagonal_, 0.0);
+  view_.diagonal = diagonal_.data();
+}
+
+template <class Exec>
+void CutCellInputs<Exec>::assign(const Exec& exec, const CutCellCoefficients<Exec>& c) {
+  check_shapes(c);
+  const int cells = view_.box.cells();
+  if (c.active_cells.is_given()) check_indices(exec, "active_cells", c.active_cells, cells);
+  view_.vertical[0] = view_.vertical[1] = nullptr;
+  if (c.top_neighbour.is_given()) {
+    check_indices(exec, "top_neighbour", c.top_neighbour, cells, INT64_MIN);
+    check_indices(exec, "bottom_neighbour", c.bottom_neighbour, cells, INT64_MIN);
+    if (vertical_.size() == 0)
+      vertical_ = allocate<decltype(vertical_)>(exec, "idem::CutCellOperator::vertical", 2L * cells);
+    load_table(exec, c.bottom_neighbour, view_.vertical[0] = vertical_.data());
+    load_table(exec, c.top_neighbour, view_.vertical[1] = vertical_.data() + cells);
+  }
+  assign_links(exec, c.links);
+  load_mask(exec, view_, c.mask, c.active_cells);
+  view_.diagonal = nullptr;
+  if (c.diagonal.is_given()) {
+    provide_diagonal(exec);
+    copy_elements(assign_label, exec, cells, c.diagonal, view_.diagonal);
+  }
+  view_.whole_diagonal = c.east.is_given() || c.north.is_given() || c.top.is_given();
+  const std::array faces{c.x_faces, c.y_faces, c.z_faces}, low{c.west, c.south, c.bottom}, high{c.east, c.north, c.top};
+  for (int axis = 0; axis < 3; ++axis) {
+    view_.whole_diagonal ? load_sides(exec, view_, axis, low[axis], high[axis])
+                         : load_faces(exec, view_, axis, faces[axis]);
+  }
+}
+
+template <class Exec>
+void CutCellInputs<Exec>::assign_links(const Exec& exec, const Csr<double>& links) {
+  if (links.entries > 0) {
+    require(links.rows == view_.box.cells(), who, "the links have ", links.rows, " rows, but the grid has ",
+            view_.box.cells(), " cells");
+    require(links.entries <= INT32_MAX, who, "there are ", links.entries, " links; the limit is ", INT32_MAX);
+    CsrPasses<double, Exec>::validate(exec, links);
+  }
+  link_count_ = links.entries;
+  view_.links = {};
+  if (link_count_ == 0) return;
+  if (link_offsets_.size() == 0)
+    link_offsets_ = allocate<Array<int, Exec>>(exec, "idem::CutCellOperator::link_offsets", links.rows + 1);
+  reserve(exec, link_columns_, "idem::CutCellOperator::link_columns", link_count_);
+  reserve(exec, link_weights_, "idem::CutCellOperator::link_weights", link_count_);
+  view_.links = {link_offsets_.data(), link_columns_.data(), link_weights_.data()};
+  copy_links(exec, links, view_.links);
+}
+
+template <class Exec>
+void CutCellInputs<Exec>::scatter(const Exec& exec, Coefficient target, const IntegerField<Exec>& indices,
+                                  const RealField<Exec>& values) {
+  const int cells = view_.box.cells();
+  if (target == Coefficient::links)
+    return scatter_last_wins(exec, indices, values, link_count_, LocateEntry{view_.links.weights});
+  if (target == Coefficient::diagonal) {
+    provide_diagonal(exec);
+    return scatter_last_wins(exec, indices, values, cells, LocateEntry{view_.diagonal});
+  }
+  require((target > Coefficient::diagonal) == view_.whole_diagonal, who, "this operator was given ",
+          view_.whole_diagonal ? "neighbour coefficients" : "face weights", ", so scatter into those");
+  if (view_.whole_diagonal) {
+    // The enumerators name the high side first.
+    const int side = (static_cast<int>(target) - static_cast<int>(Coefficient::east)) ^ 1;
+    return scatter_last_wins(exec, indices, values, cells, LocateSide{view_, side});
+  }
+  const auto axis = static_cast<int>(target);
+  scatter_last_wins(exec, indices, values, faces_of(view_.box, axis).cells(), LocateFace{view_, axis});
+}
+
+template <class Exec>
+void CutCellInputs<Exec>::scatter_mask(const Exec& exec, const IntegerField<Exec>& cells,
+                                       const IntegerField<Exec>& active, double* scratch) {
+  scatter_last_wins(exec, cells, active, view_.box.cells(), LocateEntry{scratch});
+  copy_to_mask(exec, cells, scratch, view_.mask);
+}
+
+IDEM_INSTANTIATE_ON_SPACES(class CutCellInputs)
+
+}  // namespace idem::detail

@@ -1,0 +1,204 @@
+#include "multigrid/cut_cell_stencil.hpp"
+
+#include "core/algorithms.hpp"
+#include "reduce/sweep.hpp"
+
+#include <cstring>
+
+namespace idem::detail {
+
+inline constexpr const char* derive_label = "idem::CutCellOperator::refresh";
+
+enum class Fault { none, weight, diagonal, link, table };
+
+/// What the inputs say about one cell.
+struct CellSurvey {
+  unsigned flags = 0;
+  double couplings = 0, excess = 0;
+  Fault fault = Fault::none;
+  double faulty_value = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION void check(bool condition, Fault kind, double value) {
+    if (condition) return;
+    fault = kind;
+    faulty_value = value;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION double checked(double weight) {
+    check(weight >= 0 && is_finite(weight), Fault::weight, weight);
+    return weight;
+  }
+
+  template <class Link>
+  KOKKOS_FORCEINLINE_FUNCTION void add_side(const InputsView& in, int g, const Cell& cell, int side, const Link& link) {
+    const int other = in.neighbour(g, cell, side);
+    if (other < 0) {
+      const bool dirichlet = !in.whole_diagonal && in.walls[side] == Wall::dirichlet && in.is_wall(cell, side);
+      if (dirichlet) excess += 2 * checked(*in.face(g, cell, side, other));
+      return;
+    }
+    const double weight = *in.face(g, cell, side, other);
+    if (in.mask[other] == 0) return;
+    if (side >= 4 && in.vertical[0] != nullptr) check(in.vertical[1 - side % 2][other] == g, Fault::table, other);
+    couplings += checked(weight);
+    if (weight == 0 || other == g) return;
+    if (!in.is_wall(cell, side) && other == g + (side % 2 == 1 ? 1 : -1) * in.box.stride(side / 2)) {
+      flags |= 1U << side;
+    } else {
+      link(other, weight);
+    }
+  }
+
+  template <class Link>
+  KOKKOS_FORCEINLINE_FUNCTION void add_links(const InputsView& in, int g, const Link& link) {
+    const auto total = [&](int from, int to) {
+      double sum = 0;
+      in.links.for_each(from, [&](int other, double weight) { sum += other == to ? weight : 0; });
+      return sum;
+    };
+    in.links.for_each(g, [&](int other, double weight) {
+      if (in.mask[other] == 0) return;
+      check(!differ(total(g, other), total(other, g)), Fault::link, other);
+      couplings += checked(weight);
+      if (weight != 0 && other != g) link(other, weight);
+    });
+  }
+};
+
+/// Calls `link(neighbour, weight)` for each coupling outside the stencil.
+template <class Link>
+KOKKOS_FORCEINLINE_FUNCTION CellSurvey survey(const InputsView& in, int g, const Link& link) {
+  CellSurvey s;
+  if (in.mask[g] == 0) return s;
+  const Cell cell = in.box.cell(g);
+  IDEM_UNROLL
+  for (int side = 0; side < 6; ++side) s.add_side(in, g, cell, side, link);
+  s.add_links(in, g, link);
+  const double given = in.diagonal != nullptr ? in.diagonal[g] : 0;
+  s.check(given >= 0 && is_finite(given + s.excess + s.couplings), s.fault == Fault::none ? Fault::diagonal : s.fault,
+          s.fault == Fault::none ? given : s.faulty_value);
+  s.excess += in.whole_diagonal ? given - s.couplings : given;
+  // A diagonal that is the sum of its row, in whatever order that was taken, grounds nothing.
+  if (in.whole_diagonal && abs(s.excess) <= 0x1p-49 * given) s.excess = 0;
+  if (s.excess != 0) s.flags |= has_excess_flag;
+  if (s.excess != 0 || s.couplings != 0) s.flags |= active_flag;
+  return s;
+}
+
+struct IgnoreLink {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int /*neighbour*/, double /*weight*/) const {}
+};
+
+template <class Exec>
+void report_fault(const Exec& exec, const InputsView& in) {
+  const auto g = static_cast<int>(find_first(
+      derive_label, exec, in.box.cells(), KOKKOS_LAMBDA(std::int64_t index) {
+        return survey(in, static_cast<int>(index), IgnoreLink{}).fault != Fault::none;
+      }));
+  const auto s = evaluate<CellSurvey>(
+      derive_label, exec, KOKKOS_LAMBDA() { return survey(in, g, IgnoreLink{}); });
+  const std::string start = "idem::CutCellOperator: " + cell_name(in.box, g);
+  const auto other = [&] { return static_cast<std::int64_t>(s.faulty_value); };
+  if (s.fault == Fault::link)
+    throw std::invalid_argument(concatenate(start, " has a link to cell ", other(), " without an equal one back"));
+  if (s.fault == Fault::table)
+    throw std::invalid_argument(
+        concatenate(start, " has vertical neighbour ", other(), ", which does not name it in return"));
+  throw std::invalid_argument(concatenate(start, " has ", s.fault == Fault::weight ? "a weight" : "a diagonal", " of ",
+                                          s.faulty_value, "; it must be finite and not negative"));
+}
+
+using ExponentRange = Kokkos::MinMax<int>::value_type;
+inline constexpr int fault_exponent = 1 << 20;
+
+/// Writes the flags, the excess and the number of links of each cell.
+template <class Exec>
+ExponentRange survey_cells(const Exec& exec, const InputsView& in, const StencilView& out, int* link_counts) {
+  ExponentRange range;
+  Kokkos::parallel_reduce(
+      derive_label, light_weight(Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, in.box.cells())),
+      KOKKOS_LAMBDA(int g, ExponentRange& seen) {
+        int links = 0;
+        const CellSurvey s = survey(in, g, [&](int, double) { ++links; });
+        out.flags[g] = static_cast<unsigned char>(s.flags);
+        if (s.excess != 0) out.excess[g] = s.excess;
+        if (link_counts != nullptr) link_counts[g] = links;
+        if (s.flags == 0 && s.fault == Fault::none) return;
+        const double diagonal = s.couplings + max(s.excess, 0.0);
+        std::uint64_t bits;
+        memcpy(&bits, &diagonal, sizeof bits);
+        const int exponent = s.fault != Fault::none ? fault_exponent : static_cast<int>(bits >> 52) - 1023;
+        seen.min_val = min(seen.min_val, exponent);
+        seen.max_val = max(seen.max_val, exponent);
+      },
+      Kokkos::MinMax<int>(range));
+  return range;
+}
+
+template <class Exec>
+void gather_active_bits(const Exec& exec, const StencilView& out) {
+  const std::int64_t cells = out.box.cells();
+  for_each_index(
+      derive_label, exec, divide_up(cells, strip_lanes), KOKKOS_LAMBDA(std::int64_t strip) {
+        std::uint64_t words[strip_lanes / 8];
+        memcpy(words, reinterpret_cast<const std::uint64_t*>(out.flags) + strip * (strip_lanes / 8), sizeof words);
+        std::uint32_t bits = 0;
+        for (int lane = 0; lane < strip_lanes; ++lane)
+          bits |= static_cast<std::uint32_t>(words[lane / 8] >> (lane % 8 * 8 + 7) & 1) << lane;
+        out.active[strip] = bits;
+      });
+}
+
+template <class Exec>
+void gather_links(const Exec& exec, const InputsView& in, const Links<double>& links) {
+  for_each_index(
+      derive_label, exec, in.box.cells(), KOKKOS_LAMBDA(std::int64_t g) {
+        int next = links.offsets[g];
+        if (next == links.offsets[g + 1]) return;
+        survey(in, static_cast<int>(g), [&](int other, double weight) {
+          links.columns[next] = other;
+          links.weights[next++] = weight;
+        });
+      });
+}
+
+template <class Exec>
+CutCellStencil<Exec>::CutCellStencil(const Exec& exec, const InputsView& inputs) {
+  const std::int64_t padded = whole_strips(inputs.box.cells());
+  flags_ = allocate<decltype(flags_)>(exec, "idem::CutCellOperator::flags", padded);
+  excess_ = allocate<decltype(excess_)>(exec, "idem::CutCellOperator::excess", padded);
+  active_ = allocate<decltype(active_)>(exec, "idem::CutCellOperator::active", padded / strip_lanes);
+  Kokkos::deep_copy(exec, flags_, 0);
+  view_ = {inputs.box,     {inputs.faces[0], inputs.faces[1], inputs.faces[2]},
+           flags_.data(),  excess_.data(),
+           active_.data(), {}};
+}
+
+template <class Exec>
+void CutCellStencil<Exec>::derive(const Exec& exec, const InputsView& inputs) {
+  const std::int64_t rows = whole_strips(inputs.box.cells());
+  const bool may_link = inputs.links.offsets != nullptr || inputs.vertical[0] != nullptr ||
+                        std::find(inputs.walls, inputs.walls + 6, Wall::periodic) != inputs.walls + 6;
+  if (may_link && link_offsets_.size() == 0)
+    link_offsets_ = allocate<Array<int, Exec>>(exec, "idem::CutCellOperator::offsets", rows + 1);
+  if (may_link) Kokkos::deep_copy(exec, link_offsets_, 0);
+
+  const ExponentRange range = survey_cells(exec, inputs, view_, may_link ? link_offsets_.data() : nullptr);
+  if (range.max_val == fault_exponent) report_fault(exec, inputs);
+  const bool any_active = range.min_val <= range.max_val;
+  least_exponent_ = any_active ? range.min_val : 0;
+  greatest_exponent_ = any_active ? range.max_val : 0;
+  gather_active_bits(exec, view_);
+
+  view_.links = {};
+  link_count_ = may_link ? counts_to_offsets(derive_label, exec, link_offsets_.data(), rows) : 0;
+  if (link_count_ == 0) return;
+  reserve(exec, link_columns_, "idem::CutCellOperator::columns", link_count_);
+  reserve(exec, link_weights_, "idem::CutCellOperator::weights", link_count_);
+  view_.links = {link_offsets_.data(), link_columns_.data(), link_weights_.data()};
+  gather_links(exec, inputs, view_.links);
+}
+
+IDEM_INSTANTIATE_ON_SPACES(class CutCellStencil)
+
+}  // namespace idem::detail

@@ -1,0 +1,56 @@
+// The pressure problems by CG with multigrid. Set-up runs from the face weights on the device to a solver ready to use.
+#include <idem/conjugate_gradient.hpp>
+#include <idem/multigrid.hpp>
+
+#include "cg/pressure_problem.hpp"
+#include "timing.hpp"
+
+#include <optional>
+
+namespace idem::bench {
+namespace {
+
+using app::PressureProblem;
+
+enum Phase { set_up, refresh, solve };
+
+void pressure(benchmark::State& state, PressureProblem::Kind kind, Phase phase) {
+  const Exec exec;
+  const PressureProblem problem{kind, static_cast<int>(state.range(0))};
+  const app::PressureFaces faces(exec, problem);
+  if (phase == set_up) {
+    std::optional<ConjugateGradient<double, Exec>> cg;
+    return time_runs(
+        state, [&] { cg.reset(); }, [&] { cg.emplace(exec, faces.make_operator(exec)); });
+  }
+  const auto a = faces.make_operator(exec);
+  const Multigrid m(exec, a);
+  state.counters["levels"] = static_cast<double>(m.levels().size());
+  if (phase == refresh)
+    return time_runs(
+        state, [&] { a.assign(faces.coefficients()); }, [&] { m.refresh(); });
+
+  const Vector b = app::right_hand_side(exec, problem), x("x", b.size());
+  ConjugateGradient cg(exec, a, m);
+  CgResult result;
+  time_runs(
+      state, [&] { Kokkos::deep_copy(exec, x, 0); }, [&] { result = cg.solve(b, x); });
+  if (!result.converged()) state.SkipWithError("not converged");
+  count_iterations(state, result.iterations);
+}
+
+void sizes(benchmark::internal::Benchmark* benchmark) {
+  benchmark->UseManualTime()->Unit(benchmark::kMillisecond)->Arg(64);
+  detail::runs_on_host<Exec> ? benchmark->Arg(101)->Arg(128) : benchmark->Arg(203)->Arg(256);
+}
+
+BENCHMARK_CAPTURE(pressure, box_solve, PressureProblem::box, solve)->Apply(sizes);
+BENCHMARK_CAPTURE(pressure, drops_solve, PressureProblem::drops, solve)->Apply(sizes);
+BENCHMARK_CAPTURE(pressure, spheres_solve, PressureProblem::spheres, solve)->Apply(sizes);
+BENCHMARK_CAPTURE(pressure, box_set_up, PressureProblem::box, set_up)->Apply(sizes);
+BENCHMARK_CAPTURE(pressure, drops_set_up, PressureProblem::drops, set_up)->Apply(sizes);
+BENCHMARK_CAPTURE(pressure, spheres_set_up, PressureProblem::spheres, set_up)->Apply(sizes);
+BENCHMARK_CAPTURE(pressure, spheres_refresh, PressureProblem::spheres, refresh)->Apply(sizes);
+
+}  // namespace
+}  // namespace idem::bench
