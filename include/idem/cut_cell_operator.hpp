@@ -1,6 +1,7 @@
 // The seven-point operator of a pressure equation with embedded boundaries. See docs/cut-cells.md.
 #pragma once
 
+#include <idem/detail/compat.hpp>
 #include <idem/detail/field.hpp>
 #include <idem/linear_operator.hpp>
 
@@ -65,12 +66,16 @@ class CutCellOperator : public LinearOperator<double, Exec> {
   template <class Matrix>
   Matrix to_crs() const {
     const auto csr = exported();
-    typename Matrix::row_map_type::non_const_type offsets("idem::CutCellOperator::offsets", csr.offsets.size());
-    typename Matrix::index_type::non_const_type columns("idem::CutCellOperator::columns", csr.columns.size());
+    const Exec& exec = this->execution_space();
+    const char* const label = "idem::CutCellOperator::to_crs";
+    const auto offsets =
+        detail::allocate<typename Matrix::row_map_type::non_const_type>(exec, label, csr.offsets.size());
+    const auto columns = detail::allocate<typename Matrix::index_type::non_const_type>(exec, label, csr.columns.size());
     detail::require(sizeof(typename Matrix::size_type) > 4 || csr.values.size() <= INT32_MAX,
                     "idem::CutCellOperator: ", csr.values.size(), " entries need 64-bit offsets");
-    Kokkos::deep_copy(offsets, csr.offsets);
-    Kokkos::deep_copy(columns, csr.columns);
+    Kokkos::deep_copy(exec, offsets, csr.offsets);
+    Kokkos::deep_copy(exec, columns, csr.columns);
+    detail::fence(exec, label);
     const auto rows = static_cast<typename Matrix::ordinal_type>(this->size());
     return Matrix("idem::CutCellOperator", rows, rows, csr.values.size(), csr.values, offsets, columns);
   }

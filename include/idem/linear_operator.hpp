@@ -39,6 +39,7 @@ class LinearOperator {
   /// Takes up new values in the matrix that this operator was built from. Every solve does so by itself.
   void refresh() const;
 
+  const Exec& execution_space() const { return exec_; }
   const std::shared_ptr<Kernels>& kernels() const { return kernels_; }
 
  private:

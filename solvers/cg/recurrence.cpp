@@ -6,10 +6,7 @@ template <class Scalar, class Exec>
 Recurrence<Scalar, Exec>::Recurrence(const Exec& exec, const Kernels& a, const Kernels* m)
     : exec_(exec), a_(&a), m_(m), workspace_(exec, Tiling::most_tiles) {
   const auto vector = [&](const std::string& name) {
-    auto values = allocate<Array<Scalar, Exec>>(exec, "idem::ConjugateGradient::" + name, a.size());
-    // A preconditioner that does not share the operator's mask may look at inactive entries.
-    if (a.active() != nullptr && m != nullptr && m->active() != a.active()) Kokkos::deep_copy(exec, values, Scalar{0});
-    return values;
+    return allocate<Array<Scalar, Exec>>(exec, "idem::ConjugateGradient::" + name, a.size());
   };
   r_ = vector("r");
   p_ = vector("p");
@@ -18,6 +15,8 @@ Recurrence<Scalar, Exec>::Recurrence(const Exec& exec, const Kernels& a, const K
   if (m != nullptr && m->scaling() == nullptr && m->own_result().as_float == nullptr &&
       m->own_result().as_double == nullptr)
     z_ = vector("z");
+  // A preconditioner that does not share the operator's mask may look at inactive entries.
+  Kokkos::deep_copy(exec, r_, Scalar{0});
   scalars_ = allocate<decltype(scalars_)>(exec, "idem::ConjugateGradient::scalars", 1);
   Kokkos::deep_copy(exec, scalars_, Kokkos::View<CgScalars*, Kokkos::HostSpace>(&host_scalars_, 1));
 }

@@ -28,11 +28,11 @@ struct GroupBlock {
     return node;
   }
 
+  /// No division is needed: a cell can be told by its distance from the corner.
   KOKKOS_FORCEINLINE_FUNCTION bool contains(const Block& block, int node) const {
-    const Cell cell = fine.cell_of(node);
-    bool inside = true;
-    for (int d = 0; d < 3; ++d) inside = inside && cell.at[d] >= block.first.at[d] && cell.at[d] < block.last.at[d];
-    return inside;
+    int distance = (node < fine.cells ? node : fine.extra_cells[node - fine.cells]) - fine.box.index(block.first);
+    for (int d = 2; d >= 0; --d) distance -= block.is_two_wide(d) && distance >= fine.stride[d] ? fine.stride[d] : 0;
+    return distance == 0;
   }
 
   /// The common case: every face inside the block is strong for every cell.
@@ -54,19 +54,47 @@ struct GroupBlock {
     return least_weight * least_inverse >= Real(0.1);
   }
 
-  KOKKOS_INLINE_FUNCTION int join(const Block& block, Real threshold) const {
-    int joins = 0;
+  /// Returns the number of groups that this removes.
+  KOKKOS_FORCEINLINE_FUNCTION int try_to_join(int node, int other, Real weight, Real threshold) const {
+    if (fine.parent[node] < 0 || fine.parent[other] < 0) return 0;
+    const int a = root(node), b = root(other);
+    if (a == b || weight * max(softness(a), softness(b)) < threshold) return 0;
+    softness(min(a, b)) = min(softness(a), softness(b));
+    fine.parent[max(a, b)] = min(a, b);
+    return 1;
+  }
+
+  KOKKOS_INLINE_FUNCTION void join_neighbours(const Block& block, Real threshold, int& groups) const {
     block.for_each_node(fine, [&](int node) {
-      fine.for_each_edge(node, [&](int other, Real weight, int) {
-        if (other < node || !contains(block, other) || fine.parent[node] < 0 || fine.parent[other] < 0) return;
-        const int a = root(node), b = root(other);
-        if (a == b || weight * max(softness(a), softness(b)) < threshold) return;
-        softness(min(a, b)) = min(softness(a), softness(b));
-        fine.parent[max(a, b)] = min(a, b);
-        ++joins;
+      if (groups == 1) return;
+      fine.for_each_coupling(node, [&](int other, Real weight) {
+        if (other > node && contains(block, other)) groups -= try_to_join(node, other, weight, threshold);
       });
     });
-    return joins;
+  }
+
+  /// A fragment that hangs on the next block may join its own cell's main node, if that is tied to the same neighbour
+  /// at least as firmly. It would otherwise stay an extra node until the two blocks merge.
+  KOKKOS_INLINE_FUNCTION void join_fragments(const Block& block, int& groups) const {
+    block.for_each_extra_node(fine, [&](int node) {
+      const int main = fine.extra_cells[node - fine.cells];
+      fine.for_each_coupling(node, [&](int other, Real weight) {
+        if (weight <= fine.stencil_weight(main, other)) groups -= try_to_join(node, main, weight, Real(0.25));
+      });
+    });
+  }
+
+  /// The root of the group with the most nodes, which gets the cell's place in the stencil.
+  KOKKOS_INLINE_FUNCTION int largest_group(const Block& block) const {
+    int largest = -1;
+    block.for_each_node(fine, [&](int node) {
+      if (fine.parent[node] < 0) return;
+      const int group = root(node);
+      Real& size = fine.x[group];
+      size = (group == node ? 0 : size) + (node < fine.cells ? 1 : Real(0.25));
+      if (largest < 0 || size > fine.x[largest]) largest = group;
+    });
+    return largest;
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t index) const {
@@ -85,25 +113,27 @@ struct GroupBlock {
     int groups = 0;
     block.for_each_node(fine, [&](int node) {
       bool coupled = false;
-      fine.for_each_edge(node, [&](int, Real, int) { coupled = true; });
+      fine.for_each_coupling(node, [&](int, Real) { coupled = true; });
       fine.parent[node] = coupled ? node : -1;
       softness(node) = fine.inverse_diagonal[node];
       groups += coupled ? 1 : 0;
     });
     // The stronger couplings choose first.
-    if (groups > 1) groups -= join(block, 5 * strength);
-    if (groups > 1) groups -= join(block, strength);
+    join_neighbours(block, 5 * strength, groups);
+    join_neighbours(block, strength, groups);
+    if (groups > 1) join_fragments(block, groups);
+    const int main = groups > 1 ? largest_group(block) : -1;
     extra_counts[cell] = max(groups - 1, 0);
 
     block.for_each_node(fine, [&](int node) {
       const bool absorbed = fine.parent[node] >= 0 && softness(root(node)) < Real(0.1) * fine.inverse_diagonal[node];
       hidden_resistance(fine, node) = absorbed ? Real(0.75) : 0;
     });
-    int numbered = 0;
+    int extras = 0;
     block.for_each_node(fine, [&](int node) {
       const int above = fine.parent[node];
       if (above == node) {
-        fine.parent[node] = numbered++ == 0 ? cell : -numbered;
+        fine.parent[node] = groups == 1 || node == main ? cell : -2 - extras++;
       } else if (above >= 0) {
         fine.parent[node] = fine.parent[above];
       }

@@ -42,7 +42,7 @@ const double* Bottom<Real, Exec>::invert(const Exec& exec, Arena<Exec>& arena, c
       "idem::Multigrid::bottom", exec, n, KOKKOS_LAMBDA(std::int64_t index) {
         const auto node = static_cast<int>(index);
         for (int j = 0; j < n; ++j) dense[node * n + j] = j == node ? level.excess(node) : 0;
-        level.for_each_edge(node, [&](int other, Real weight, int) { dense[node * n + other] += weight; });
+        level.for_each_coupling(node, [&](int other, Real weight) { dense[node * n + other] += weight; });
       });
   // At this size one host core is quicker than a chain of dependent steps on a GPU.
   std::vector<double> on_host(n * n);

@@ -47,6 +47,7 @@ struct Links {
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(std::int64_t row, const Visit& visit) const {
     if (offsets == nullptr) return;
+    IDEM_NO_UNROLL
     for (int k = offsets[row], last = offsets[row + 1]; k < last; ++k) visit(columns[k], weights[k]);
   }
 };

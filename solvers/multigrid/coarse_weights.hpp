@@ -78,14 +78,17 @@ struct SumCouplings {
       int edges[3] = {};
       fine.for_each_edge(child, [&](int other, Real weight, int axis) {
         const int target = fine.parent[other];
-        const bool leaves = target != self.node && target >= 0;
-        const int side = leaves ? self.side_of(target) : 0;
-        const Real crossing = side % 2 == 1 ? self.crossing(child, other, weight) : 0;
+        const bool inside = target == self.node || target < 0;
+        for (int d = 0; d < 3; ++d) {
+          if (d != axis) continue;
+          ++edges[d];
+          if (inside) twice_inside[d] += weight;
+        }
+        if (inside) return;
+        const int side = self.side_of(target);
         links += side < 0 ? 1 : 0;
         for (int d = 0; d < 3; ++d) {
-          edges[d] += d == axis ? 1 : 0;
-          twice_inside[d] += d == axis && !leaves ? weight : 0;
-          across[d] += side == 2 * d + 1 ? crossing : 0;
+          if (side == 2 * d + 1) across[d] += self.crossing(child, other, weight);
         }
       });
       if (fine.excess(child) != 0) share_excess(fine.excess(child), edges, grounds);
@@ -116,7 +119,7 @@ struct MergeLinks {
     const int first = loose.offsets[index];
     int last = first;
     self.for_each_child([&](int child) {
-      fine.for_each_edge(child, [&](int other, Real weight, int) {
+      fine.for_each_coupling(child, [&](int other, Real weight) {
         const int target = fine.parent[other];
         if (target == self.node || target < 0 || self.side_of(target) >= 0) return;
         int k = last - 1;

@@ -2,6 +2,8 @@
 #include "multigrid/coarse_weights.hpp"
 #include "multigrid/hierarchy.hpp"
 
+#include <numeric>
+
 namespace idem::detail {
 
 template <class Real>
@@ -79,6 +81,13 @@ struct RoundOperator {
   }
 };
 
+template <class Exec>
+void widen_to_strips(const Exec& exec, ActiveBits cells, int count, std::uint32_t* strips) {
+  sweep_elements(
+      "idem::Multigrid::strips", exec, count,
+      KOKKOS_LAMBDA(std::int64_t s) { strips[s] = cells[s] != 0 ? all_lanes : 0; });
+}
+
 template <class Real, class Exec>
 void add_level(const Exec& exec, const Level<Real>& level, int links, Hierarchy<Real>& hierarchy) {
   sweep_elements("idem::Multigrid::margins", exec, margin_of(level), ClearWeightMargins<Real>{level});
@@ -93,7 +102,13 @@ void Coarsening<Real, Exec>::start(const Exec& exec, Arena<Exec>& arena, const C
                                    Hierarchy<Real>& hierarchy) {
   const StencilView& stencil = a.view();
   Level<Real> level = level_on<Real>(stencil.box);
-  level.active = stencil.active;
+  if (const ActiveBits cells = level.active_cells = stencil.active; cells != nullptr) {
+    const int count = divide_up(level.cells, strip_lanes);
+    auto* const strips = arena.template take<std::uint32_t>(exec, count);
+    widen_to_strips(exec, cells, count, strips);
+    level.active_strips = strips;
+  }
+  for (int axis = 0; axis < 3; ++axis) hierarchy.coarsest_widths[axis].assign(level.box.extent[axis], 1);
   allocate_nodes(exec, arena, level);
   sweep_elements("idem::Multigrid::round", exec, level.cells, RoundOperator<Real>{stencil, level, scale});
   if (a.link_count() > 0) {
@@ -108,12 +123,16 @@ void Coarsening<Real, Exec>::start(const Exec& exec, Arena<Exec>& arena, const C
 }
 
 template <class Real, class Exec>
-Level<Real> coarse_grid(const Exec& exec, Arena<Exec>& arena, const Level<Real>& fine) {
-  const PlanePairs pairs = PlanePairing<Real, Exec>::choose(exec, arena, fine);
+Level<Real> coarse_grid(const Exec& exec, Arena<Exec>& arena, const Level<Real>& fine, PlaneWidths& widths) {
+  const PlanePairs pairs = PlanePairing<Real, Exec>::choose(exec, arena, fine, widths);
   Box box{};
   std::vector<int> planes;
   for (int axis = 0; axis < 3; ++axis) {
     box.extent[axis] = static_cast<int>(pairs[axis].size()) - 1;
+    std::vector<int>& width = widths[axis];
+    for (int p = 0; p < box.extent[axis]; ++p)
+      width[p] = std::accumulate(width.begin() + pairs[axis][p], width.begin() + pairs[axis][p + 1], 0);
+    width.resize(box.extent[axis]);
     planes.insert(planes.end(), pairs[axis].begin(), pairs[axis].end());
   }
   Level<Real> coarse = level_on<Real>(box);
@@ -140,7 +159,7 @@ template <class Real, class Exec>
 void Coarsening<Real, Exec>::extend(const Exec& exec, Arena<Exec>& arena, double strength, Hierarchy<Real>& hierarchy) {
   const char* const label = "idem::Multigrid::coarse_weights";
   const Level<Real> fine = hierarchy.levels.back();
-  Level<Real> coarse = coarse_grid(exec, arena, fine);
+  Level<Real> coarse = coarse_grid(exec, arena, fine, hierarchy.coarsest_widths);
   aggregate(exec, arena, fine, static_cast<Real>(strength), coarse);
   allocate_nodes(exec, arena, coarse);
 

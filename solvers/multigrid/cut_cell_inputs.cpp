@@ -69,25 +69,29 @@ void load_faces(const Exec& exec, const InputsView& in, int axis, const RealFiel
   const Box box = in.box, all = faces_of(box, axis);
   const int low = 2 * axis;
   const bool periodic = in.walls[low] == Wall::periodic;
-  const auto weights_at = KOKKOS_LAMBDA(std::int64_t g, int shift) {
-    const Cell cell = box.cell(static_cast<int>(g));
-    return faces.is_given() ? faces[all.index(cell) + shift * all.stride(axis)] : 0;
-  };
-  const std::int64_t g = find_first(
-      assign_label, exec, box.cells(), KOKKOS_LAMBDA(std::int64_t index) {
-        const auto here = static_cast<int>(index);
-        const Cell cell = box.cell(here);
-        in.faces[axis][here] = weights_at(here, 1);
-        if (!in.is_wall(cell, low)) return false;
-        *in.face(here, cell, low, -1) = weights_at(here, 0);
-        const int last = here + box.stride(axis) * (box.extent[axis] - 1);
-        return periodic && in.mask[here] != 0 && in.mask[last] != 0 && differ(weights_at(here, 0), weights_at(last, 1));
+  const auto weight = KOKKOS_LAMBDA(int face) { return faces.is_given() ? faces[face] : 0; };
+  // The user's array has one more face for each run of cells along the axis.
+  const unsigned layer = all.stride(axis), run = layer * box.extent[axis];
+  double* const high = in.faces[axis];
+  sweep_elements(
+      assign_label, exec, box.cells(), KOKKOS_LAMBDA(std::int64_t g) {
+        high[g] = weight(static_cast<int>(g + layer * (1 + static_cast<unsigned>(g) / run)));
       });
-  if (g == box.cells()) return;
+  Box wall = box;
+  wall.extent[axis] = 1;
+  const std::int64_t w = find_first(
+      assign_label, exec, wall.cells(), KOKKOS_LAMBDA(std::int64_t index) {
+        const Cell cell = wall.cell(static_cast<int>(index));
+        const int first = box.index(cell), last = first + box.stride(axis) * (box.extent[axis] - 1);
+        const double low_weight = *in.face(first, cell, low, -1) = weight(all.index(cell));
+        return periodic && in.mask[first] != 0 && in.mask[last] != 0 && differ(low_weight, high[last]);
+      });
+  if (w == wall.cells()) return;
+  const Cell cell = wall.cell(static_cast<int>(w));
   require(false, who, face_names[axis], " has ",
           evaluate<double>(
-              assign_label, exec, KOKKOS_LAMBDA() { return weights_at(g, 0); }),
-          " at the periodic wall beside ", cell_name(box, g),
+              assign_label, exec, KOKKOS_LAMBDA() { return weight(all.index(cell)); }),
+          " at the periodic wall beside ", cell_name(box, box.index(cell)),
           ", and another weight for the same face at the opposite wall");
 }
 

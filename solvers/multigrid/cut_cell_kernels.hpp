@@ -22,7 +22,6 @@ class CutCellKernels final : public OperatorKernels<double, Exec> {
   }
   void assign(const CutCellCoefficients<Exec>& coefficients);
 
-  const Exec& exec() const { return exec_; }
   const CutCellStencil<Exec>& stencil() const { return stencil_; }
   /// Counts the refreshes that found a change.
   std::uint64_t version() const { return version_; }

@@ -32,41 +32,48 @@ struct StencilStep {
   /// Away from the ends of the vector it loads first and selects afterwards: loads that wait for flags are slow, and
   /// what lies behind a closed face may be NaN.
   template <bool NearEnd>
-  KOKKOS_FORCEINLINE_FUNCTION double row(std::int64_t g) const {
-    const unsigned flags = a.flags[g];
+  KOKKOS_FORCEINLINE_FUNCTION double faces(int g, std::uint64_t flags) const {
     const double centre = x[g];
     double sum = 0;
     IDEM_UNROLL
     for (int side = 0; side < 6; ++side) {
-      const bool open = (flags >> side & 1) != 0;
-      const std::int64_t step = NearEnd && !open ? 0 : stride[side / 2];
+      const std::uint64_t open = flags >> side & 1;
+      const int step = NearEnd && open == 0 ? 0 : stride[side / 2];
       const double weight = a.faces[side / 2][side % 2 == 1 ? g : g - step];
-      const double with_face = fma(weight, centre - x[side % 2 == 1 ? g + step : g - step], sum);
-      sum = open ? with_face : sum;
+      sum = fma(kept_if(open, weight), kept_if(open, centre - x[side % 2 == 1 ? g + step : g - step]), sum);
     }
-    if ((flags & has_excess_flag) != 0) sum = fma(a.excess[g], centre, sum);
+
     return sum;
   }
 
   template <class Strip, class LaneSums = int>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Strip& strip, [[maybe_unused]] LaneSums&& sum = 0) const {
+    const auto first = static_cast<int>(strip.first);
+    const bool linked = a.links.touch_strip(first);
     PerLane<Strip, double> product{};
-    if (strip.first < reach || strip.first + strip_lanes + reach > cells) {
-      strip.each([&](int lane) { product[lane] = row<true>(strip.first + lane); });
+    // As wide as the values, or the loop over faces would not vectorise. The flags are padded to whole strips.
+    PerLane<Strip, std::uint64_t> flags;
+    unsigned any_flags = 0;
+    strip.each_or_more([&](int lane) {
+      flags[lane] = a.flags[strip.first + lane];
+      any_flags |= a.flags[strip.first + lane];
+    });
+    if (first < reach || cells - first - strip_lanes < reach) {
+      strip.each([&](int lane) { product[lane] = faces<true>(first + lane, flags[lane]); });
     } else {
-      strip.each([&](int lane) { product[lane] = row<false>(strip.first + lane); });
+      strip.each_or_more([&](int lane) { product[lane] = faces<false>(first + lane, flags[lane]); });
     }
-    if (a.links.touch_strip(strip.first)) {
+    if (linked || (any_flags & has_excess_flag) != 0) {
       strip.each([&](int lane) {
-        const std::int64_t g = strip.first + lane;
+        const int g = first + lane;
+        if ((flags[lane] & has_excess_flag) != 0) product[lane] = fma(a.excess[g], x[g], product[lane]);
         a.links.for_each(
             g, [&](int other, double weight) { product[lane] = fma(weight, x[g] - x[other], product[lane]); });
       });
     }
-    strip.each([&](int lane) {
-      const std::int64_t g = strip.first + lane;
-      if constexpr (sums > 0) sum[0][lane] = fma(x[g], product[lane], sum[0][lane]);
-      y[g] = Output == StencilOutput::residual ? b[g] - product[lane] : product[lane];
+    strip.each([&, in = x + first, out = y + first, rhs = b](int lane) {
+      if constexpr (sums > 0) sum[0][lane] = fma(in[lane], product[lane], sum[0][lane]);
+      out[lane] = Output == StencilOutput::residual ? rhs[first + lane] - product[lane] : product[lane];
     });
   }
 
@@ -215,7 +222,7 @@ auto CutCellOperator<Exec>::exported() const -> Exported {
   this->refresh();
   const auto& kernels = detail::kernels_of(*this);
   Exported csr;
-  detail::export_rows(kernels.exec(), kernels.stencil().view(), csr.offsets, csr.columns, csr.values);
+  detail::export_rows(this->execution_space(), kernels.stencil().view(), csr.offsets, csr.columns, csr.values);
   return csr;
 }
 

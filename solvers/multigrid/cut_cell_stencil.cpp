@@ -14,7 +14,8 @@ enum class Fault { none, weight, diagonal, link, table };
 /// What the inputs say about one cell.
 struct CellSurvey {
   unsigned flags = 0;
-  double couplings = 0, excess = 0;
+  /// A cell that is its own neighbour has that weight in a whole diagonal, where it cancels.
+  double couplings = 0, with_itself = 0, excess = 0;
   Fault fault = Fault::none;
   double faulty_value = 0;
 
@@ -40,7 +41,7 @@ struct CellSurvey {
     const double weight = *in.face(g, cell, side, other);
     if (in.mask[other] == 0) return;
     if (side >= 4 && in.vertical[0] != nullptr) check(in.vertical[1 - side % 2][other] == g, Fault::table, other);
-    couplings += checked(weight);
+    (other == g ? with_itself : couplings) += checked(weight);
     if (weight == 0 || other == g) return;
     if (!in.is_wall(cell, side) && other == g + (side % 2 == 1 ? 1 : -1) * in.box.stride(side / 2)) {
       flags |= 1U << side;
@@ -59,7 +60,7 @@ struct CellSurvey {
     in.links.for_each(g, [&](int other, double weight) {
       if (in.mask[other] == 0) return;
       check(!differ(total(g, other), total(other, g)), Fault::link, other);
-      couplings += checked(weight);
+      (other == g ? with_itself : couplings) += checked(weight);
       if (weight != 0 && other != g) link(other, weight);
     });
   }
@@ -77,7 +78,7 @@ KOKKOS_FORCEINLINE_FUNCTION CellSurvey survey(const InputsView& in, int g, const
   const double given = in.diagonal != nullptr ? in.diagonal[g] : 0;
   s.check(given >= 0 && is_finite(given + s.excess + s.couplings), s.fault == Fault::none ? Fault::diagonal : s.fault,
           s.fault == Fault::none ? given : s.faulty_value);
-  s.excess += in.whole_diagonal ? given - s.couplings : given;
+  s.excess += in.whole_diagonal ? given - s.with_itself - s.couplings : given;
   // A diagonal that is the sum of its row, in whatever order that was taken, grounds nothing.
   if (in.whole_diagonal && abs(s.excess) <= 0x1p-49 * given) s.excess = 0;
   if (s.excess != 0) s.flags |= has_excess_flag;
@@ -135,18 +136,26 @@ ExponentRange survey_cells(const Exec& exec, const InputsView& in, const Stencil
   return range;
 }
 
+/// Returns the number of active cells.
 template <class Exec>
-void gather_active_bits(const Exec& exec, const StencilView& out) {
-  const std::int64_t cells = out.box.cells();
-  for_each_index(
-      derive_label, exec, divide_up(cells, strip_lanes), KOKKOS_LAMBDA(std::int64_t strip) {
+int gather_active_bits(const Exec& exec, const StencilView& stencil, std::uint32_t* active) {
+  const auto* const flags = reinterpret_cast<const std::uint64_t*>(stencil.flags);
+  int total = 0;
+  Kokkos::parallel_reduce(
+      derive_label, IndexRange<Exec>(exec, 0, divide_up(stencil.box.cells(), strip_lanes)),
+      KOKKOS_LAMBDA(std::int64_t strip, int& count) {
         std::uint64_t words[strip_lanes / 8];
-        memcpy(words, reinterpret_cast<const std::uint64_t*>(out.flags) + strip * (strip_lanes / 8), sizeof words);
+        memcpy(words, flags + strip * (strip_lanes / 8), sizeof words);
         std::uint32_t bits = 0;
-        for (int lane = 0; lane < strip_lanes; ++lane)
-          bits |= static_cast<std::uint32_t>(words[lane / 8] >> (lane % 8 * 8 + 7) & 1) << lane;
-        out.active[strip] = bits;
-      });
+        for (int lane = 0; lane < strip_lanes; ++lane) {
+          const auto bit = static_cast<std::uint32_t>(words[lane / 8] >> (lane % 8 * 8 + 7) & 1);
+          bits |= bit << lane;
+          count += static_cast<int>(bit);
+        }
+        active[strip] = bits;
+      },
+      total);
+  return total;
 }
 
 template <class Exec>
@@ -188,7 +197,7 @@ void CutCellStencil<Exec>::derive(const Exec& exec, const InputsView& inputs) {
   const bool any_active = range.min_val <= range.max_val;
   least_exponent_ = any_active ? range.min_val : 0;
   greatest_exponent_ = any_active ? range.max_val : 0;
-  gather_active_bits(exec, view_);
+  view_.active = gather_active_bits(exec, view_, active_.data()) == view_.box.cells() ? nullptr : active_.data();
 
   view_.links = {};
   link_count_ = may_link ? counts_to_offsets(derive_label, exec, link_offsets_.data(), rows) : 0;

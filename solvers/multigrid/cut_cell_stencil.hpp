@@ -16,7 +16,7 @@ struct StencilView {
   unsigned char* flags;
   /// Valid where the flag is set.
   double* excess;
-  std::uint32_t* active;
+  ActiveBits active;
   Links<double> links;
 
   KOKKOS_FORCEINLINE_FUNCTION double excess_of(std::int64_t g) const {

@@ -50,7 +50,7 @@ struct LeaveStep {
 
   template <class Strip, class LaneSums>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Strip& strip, LaneSums& sum) const {
-    SmoothAgain::observed(level, strip, [&](int lane, std::int64_t g, Real z) {
+    SmoothAgain::observed(level, strip, [&](int lane, int g, Real z) {
       sum[0][lane] = add_product(sum[0][lane], times_diagonal(level, g, level.u[g]), z);
     });
   }
@@ -88,7 +88,8 @@ struct SmallLevels {
     const Level<Real> level = levels[bottom];
     pass(team, level.nodes, [&](const auto& strip) {
       strip.each([&](int lane) {
-        level.t[strip.first + lane] = times_diagonal(level, strip.first + lane, level.u[strip.first + lane]);
+        const auto node = static_cast<int>(strip.first + lane);
+        level.t[node] = times_diagonal(level, node, level.u[node]);
       });
     });
     pass(team, level.nodes, [&](const auto& strip) {
@@ -114,7 +115,7 @@ struct SmallLevels {
 template <class Real, class Exec, class... Each>
 void launch(const char* label, const Exec& exec, const Level<Real>* pair, Gate gate, Passes<Each...> /*passes*/) {
   const Level<Real>&fine = pair[0], &coarse = pair[1];
-  (sweep(label, exec, Each::on_coarse ? Domain(coarse.nodes) : Domain(fine.nodes, fine.active),
+  (sweep(label, exec, Each::on_coarse ? Domain(coarse.nodes) : Domain(fine.nodes, fine.active_strips),
          PassStep<Real, Each>{fine, coarse, gate}, {}, fine.nodes),
    ...);
 }
@@ -123,18 +124,20 @@ template <class Real, class Exec>
 void Cycle<Real, Exec>::run(const Exec& exec, const Hierarchy<Real>& hierarchy, const double* r, double scale,
                             const ProductSink& sink) {
   const Level<Real>* const levels = hierarchy.levels.data();
-  const Domain finest(levels[0].nodes, levels[0].active);
+
   const int bottom = static_cast<int>(hierarchy.levels.size()) - 1;
   int small = 1;
   while (levels[small].nodes > most_nodes_for_one_team) ++small;
 
-  sweep("idem::Multigrid::enter", exec, finest, EnterStep<Real>{levels[0], r, scale, sink.gate});
+  sweep("idem::Multigrid::enter", exec, {levels[0].nodes, levels[0].active_cells},
+        EnterStep<Real>{levels[0], r, scale, sink.gate});
   for (int l = 0; l < small; ++l) launch("idem::Multigrid::down", exec, levels + l, sink.gate, WayDown{});
   for_each_team("idem::Multigrid::small_levels", exec, 1, 0,
                 SmallLevels<Real>{hierarchy.levels_on_device, small, bottom, hierarchy.bottom_inverse, sink.gate});
   for (int l = small - 1; l > 0; --l) launch("idem::Multigrid::up", exec, levels + l, sink.gate, WayUp{});
   launch("idem::Multigrid::up", exec, levels, sink.gate, Passes<Prolong, SmoothOnce>{});
-  sweep("idem::Multigrid::leave", exec, finest, LeaveStep<Real>{levels[0], sink}, sink.partials);
+  sweep("idem::Multigrid::leave", exec, {levels[0].nodes, levels[0].active_strips}, LeaveStep<Real>{levels[0], sink},
+        sink.partials);
 }
 
 IDEM_INSTANTIATE(struct Cycle)

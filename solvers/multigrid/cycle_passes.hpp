@@ -15,24 +15,25 @@ inline constexpr double first_damping = 0.5687, second_damping = 1.6902;
 /// Calls `use(lane, node, sum)` with the sum of weight · v[neighbour].
 template <class Real, class Strip, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void gather(const Level<Real>& level, const Real* v, const Strip& strip, const Use& use) {
-  PerLane<Strip, Real> sum{};
-  strip.each([&](int lane) {
-    const std::int64_t node = strip.first + lane;
-    Real total = 0;
+  const auto first = static_cast<int>(strip.first);
+  const auto stencil = [&](int node) {
+    Real sum = 0;
     IDEM_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      total = fma(Real(level.weights[axis][node - level.stride[axis]]), v[node - level.stride[axis]], total);
-      total = fma(Real(level.weights[axis][node]), v[node + level.stride[axis]], total);
+      sum = fma(Real(level.weights[axis][node - level.stride[axis]]), v[node - level.stride[axis]], sum);
+      sum = fma(Real(level.weights[axis][node]), v[node + level.stride[axis]], sum);
     }
-    sum[lane] = total;
+    return sum;
+  };
+  // Deciding first leaves the common case free of branches, so that all its loads are issued together.
+  if (!level.links.touch_strip(first))
+    return strip.each([&](int lane) { use(lane, first + lane, stencil(first + lane)); });
+  PerLane<Strip, Real> sum{};
+  strip.each([&](int lane) { sum[lane] = stencil(first + lane); });
+  strip.each([&](int lane) {
+    level.links.for_each(first + lane, [&](int other, Real weight) { sum[lane] = fma(weight, v[other], sum[lane]); });
   });
-  if (level.links.touch_strip(strip.first)) {
-    strip.each([&](int lane) {
-      level.links.for_each(strip.first + lane,
-                           [&](int other, Real weight) { sum[lane] = fma(weight, v[other], sum[lane]); });
-    });
-  }
-  strip.each([&](int lane) { use(lane, strip.first + lane, sum[lane]); });
+  strip.each([&](int lane) { use(lane, first + lane, sum[lane]); });
 }
 
 /// One damped step from `factor` · from. Calls `use(lane, node, value)`.
@@ -40,7 +41,7 @@ template <class Real, class Strip, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void relax(const Level<Real>& level, const Real* from, double factor, double damping,
                                        const Strip& strip, const Use& use) {
   const auto own = static_cast<Real>(factor * (1 - damping)), others = static_cast<Real>(factor * damping);
-  gather(level, from, strip, [&](int lane, std::int64_t node, Real sum) {
+  gather(level, from, strip, [&](int lane, int node, Real sum) {
     use(lane, node,
         fma(others, level.inverse_diagonal[node] * sum,
             fma(own, from[node], static_cast<Real>(damping) * level.u[node])));
@@ -48,9 +49,10 @@ KOKKOS_FORCEINLINE_FUNCTION void relax(const Level<Real>& level, const Real* fro
 }
 
 template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Real times_diagonal(const Level<Real>& level, std::int64_t node, Real value) {
+KOKKOS_FORCEINLINE_FUNCTION Real times_diagonal(const Level<Real>& level, int node, Real value) {
   const Real inverse = level.inverse_diagonal[node];
-  return inverse == 0 ? 0 : value / inverse;
+  const Real quotient = value / (inverse == 0 ? 1 : inverse);
+  return inverse == 0 ? 0 : quotient;
 }
 
 struct FinePass {
@@ -61,8 +63,7 @@ struct SmoothFromZero : FinePass {
   template <class Real, class Strip>
   KOKKOS_FORCEINLINE_FUNCTION static void run(const Level<Real>& fine, const Level<Real>& /*coarse*/,
                                               const Strip& strip) {
-    relax(fine, fine.u, first_damping, second_damping, strip,
-          [&](int, std::int64_t node, Real value) { fine.x[node] = value; });
+    relax(fine, fine.u, first_damping, second_damping, strip, [&](int, int node, Real value) { fine.x[node] = value; });
   }
 };
 
@@ -70,7 +71,7 @@ struct FormResidual : FinePass {
   template <class Real, class Strip>
   KOKKOS_FORCEINLINE_FUNCTION static void run(const Level<Real>& fine, const Level<Real>& /*coarse*/,
                                               const Strip& strip) {
-    gather(fine, fine.x, strip, [&](int, std::int64_t node, Real sum) {
+    gather(fine, fine.x, strip, [&](int, int node, Real sum) {
       fine.t[node] = times_diagonal(fine, node, fine.u[node] - fine.x[node]) + sum;
     });
   }
@@ -81,25 +82,31 @@ struct Restrict {
 
   template <class Real, class Strip>
   KOKKOS_FORCEINLINE_FUNCTION static void run(const Level<Real>& fine, const Level<Real>& coarse, const Strip& strip) {
+    // A thread that runs many lanes finds most of their cells without dividing.
+    const auto first = static_cast<int>(strip.first);
+    const Cell start = Strip::lanes_per_thread > 1 ? coarse.box.cell(first) : Cell{};
+    const int lanes_in_line =
+        Strip::lanes_per_thread > 1 && first < coarse.cells ? coarse.box.extent[0] - start.at[0] : 0;
     strip.each([&](int lane) {
-      const auto node = static_cast<int>(strip.first + lane);
-      const Block block(coarse, coarse.cell_of(node));
+      const int node = first + lane;
+      const Block block(
+          coarse, lane < lanes_in_line ? Cell{{start.at[0] + lane, start.at[1], start.at[2]}} : coarse.cell_of(node));
       const int corner = fine.box.index(block.first);
-      Real sum = 0;
+      int step[3];
+      for (int d = 0; d < 3; ++d) step[d] = block.is_two_wide(d) ? fine.stride[d] : 0;
       // A fixed eight corners, so that their loads are all in flight together.
-      IDEM_UNROLL
-      for (int c = 0; c < 8; ++c) {
-        int child = corner;
-        bool exists = true;
-        for (int d = 0; d < 3; ++d) {
-          const bool two_wide = block.last.at[d] - block.first.at[d] == 2;
-          child += (c >> d & 1) != 0 && two_wide ? fine.stride[d] : 0;
-          exists = exists && ((c >> d & 1) == 0 || two_wide);
-        }
+      const auto part = [&](int child, bool exists) {
         const Real residual = fine.t[child];
         const bool is_mine = fine.parent[child] == node;
-        sum += exists && is_mine ? residual : 0;
-      }
+        return exists && is_mine ? residual : 0;
+      };
+      const auto line = [&](int child, bool exists) {
+        return part(child, exists) + part(child + step[0], exists && step[0] != 0);
+      };
+      const auto plane = [&](int child, bool exists) {
+        return line(child, exists) + line(child + step[1], exists && step[1] != 0);
+      };
+      Real sum = plane(corner, true) + plane(corner + step[2], step[2] != 0);
       block.for_each_extra_node(fine, [&](int child) { sum += fine.parent[child] == node ? fine.t[child] : 0; });
       coarse.u[node] = coarse.inverse_diagonal[node] * sum;
     });
@@ -118,7 +125,7 @@ struct SmoothOnce : FinePass {
   template <class Real, class Strip>
   KOKKOS_FORCEINLINE_FUNCTION static void run(const Level<Real>& fine, const Level<Real>& /*coarse*/,
                                               const Strip& strip) {
-    relax(fine, fine.x, 1, second_damping, strip, [&](int, std::int64_t node, Real value) { fine.t[node] = value; });
+    relax(fine, fine.x, 1, second_damping, strip, [&](int, int node, Real value) { fine.t[node] = value; });
   }
 };
 
@@ -126,7 +133,7 @@ struct SmoothAgain : FinePass {
   template <class Real, class Strip, class Observe>
   KOKKOS_FORCEINLINE_FUNCTION static void observed(const Level<Real>& fine, const Strip& strip,
                                                    const Observe& observe) {
-    relax(fine, fine.t, 1, first_damping, strip, [&](int lane, std::int64_t node, Real value) {
+    relax(fine, fine.t, 1, first_damping, strip, [&](int lane, int node, Real value) {
       observe(lane, node, value);
       fine.x[node] = value;
     });
@@ -135,7 +142,7 @@ struct SmoothAgain : FinePass {
   template <class Real, class Strip>
   KOKKOS_FORCEINLINE_FUNCTION static void run(const Level<Real>& fine, const Level<Real>& /*coarse*/,
                                               const Strip& strip) {
-    observed(fine, strip, [](int, std::int64_t, Real) {});
+    observed(fine, strip, [](int, int, Real) {});
   }
 };
 

@@ -13,11 +13,15 @@ namespace idem::detail {
 /// A level this small is solved exactly.
 inline constexpr int most_bottom_nodes = 128;
 
+/// For each axis, how many of the finest planes each plane covers.
+using PlaneWidths = std::array<std::vector<int>, 3>;
+
 template <class Real>
 struct Hierarchy {
   /// At least two, the finest first.
   std::vector<Level<Real>> levels;
   std::vector<MultigridLevel> summary;
+  PlaneWidths coarsest_widths;
   const Level<Real>* levels_on_device = nullptr;
   const double* bottom_inverse = nullptr;
 };
@@ -27,7 +31,7 @@ using PlanePairs = std::array<std::vector<int>, 3>;
 
 template <class Real, class Exec>
 struct PlanePairing {
-  static PlanePairs choose(const Exec& exec, Arena<Exec>& arena, const Level<Real>& level);
+  static PlanePairs choose(const Exec& exec, Arena<Exec>& arena, const Level<Real>& level, const PlaneWidths& widths);
 };
 
 template <class Real, class Exec>

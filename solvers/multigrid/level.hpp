@@ -37,7 +37,8 @@ struct Level {
   Box box;
   int stride[3];
   int cells, nodes;
-  ActiveBits active;
+  /// Strips with any active cell are swept whole, which is cheaper than masking: the others come out as zero.
+  ActiveBits active_cells, active_strips;
   /// Towards the next cell on each axis. These and the vectors have a margin of zeros as wide as the stencil.
   Weight* weights[3];
   Links<Real> links;
@@ -72,6 +73,20 @@ struct Level {
     });
   }
 
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_coupling(int node, const Visit& visit) const {
+    for_each_edge(node, [&](int other, Real weight, int /*axis*/) { visit(other, weight); });
+  }
+
+  /// Zero unless the stencil couples the two.
+  KOKKOS_FORCEINLINE_FUNCTION Real stencil_weight(int node, int other) const {
+    Real weight = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (max(node, other) - min(node, other) == stride[axis]) weight += weights[axis][min(node, other)];
+    }
+    return weight;
+  }
+
   KOKKOS_INLINE_FUNCTION int axis_between(int node, int other) const {
     const Cell a = cell_of(node), b = cell_of(other);
     if (a.at[0] != b.at[0]) return 0;
@@ -92,6 +107,8 @@ struct Block {
     }
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION bool is_two_wide(int axis) const { return last.at[axis] - first.at[axis] == 2; }
+
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_cell(const Box& box, const Visit& visit) const {
     for (int k = first.at[2]; k < last.at[2]; ++k) {
@@ -104,9 +121,12 @@ struct Block {
   template <class Real, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_extra_node(const Level<Real>& fine, const Visit& visit) const {
     if (fine.extra_offsets == nullptr) return;
-    for_each_cell(fine.box, [&](int g) {
-      for (int k = fine.extra_offsets[g]; k < fine.extra_offsets[g + 1]; ++k) visit(fine.cells + k);
-    });
+    for (int k = first.at[2]; k < last.at[2]; ++k) {
+      for (int j = first.at[1]; j < last.at[1]; ++j) {
+        const int* const line = fine.extra_offsets + fine.box.index(0, j, k);
+        for (int extra = line[first.at[0]], end = line[last.at[0]]; extra < end; ++extra) visit(fine.cells + extra);
+      }
+    }
   }
 
   /// In ascending order.

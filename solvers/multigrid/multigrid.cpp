@@ -25,6 +25,11 @@ Hierarchy<Real> build_hierarchy(const Exec& exec, Arena<Exec>& arena, const CutC
   return hierarchy;
 }
 
+/// A hierarchy that halves every axis, with its margins and bottom level, and a tenth to spare for divided cells.
+inline std::int64_t first_block_bytes(const Box& box, bool in_double) {
+  return (std::int64_t{38} * box.cells() + std::int64_t{48} * box.widest_stride()) * (in_double ? 2 : 1) + (1 << 19);
+}
+
 template <class Real>
 struct Unscale {
   const Real* z;
@@ -41,8 +46,7 @@ class MultigridKernels final : public OperatorKernels<double, Exec> {
       : OperatorKernels<double, Exec>(a->size()),
         a_(std::move(a)),
         always_double_(always_double),
-        arena_(a_->size() * (always_double ? 74 : 36) + 64 * a_->stencil().view().box.widest_stride() + (1 << 20),
-               a_->size() * 4 + (1 << 20)),
+        arena_(first_block_bytes(a_->stencil().view().box, always_double), 3 * a_->size() + (1 << 18)),
         workspace_(exec, Tiling::most_tiles),
         product_(allocate<Array<double, Exec>>(exec, "idem::Multigrid::product", 1)) {
     MultigridKernels::refresh(exec);

@@ -8,8 +8,9 @@ namespace idem::detail {
 template <class Real>
 struct JudgePlanes {
   static constexpr int scratch_doubles = tile_sum_scratch(2);
-  static constexpr int most_samples = 1024;
-  static constexpr double least_share = 0.3;
+  static constexpr int most_samples = 512;
+  /// An axis is weak in a cell below this fraction of the strongest, and in a plane if such cells carry this share.
+  static constexpr double weak_ratio = 0.22, most_weak_share = 0.15;
   Level<Real> level;
   unsigned char* is_strong;
 
@@ -32,42 +33,57 @@ struct JudgePlanes {
           strongest = max(strongest, weight);
           across = d == axis ? weight : across;
         }
-        sum[0][lane] += across;
+        sum[0][lane] += across > 0 && across < weak_ratio * strongest ? strongest : 0;
         sum[1][lane] += across > 0 ? strongest : 0;
       });
     });
-    if (team.is_leader()) is_strong[team.index] = sums[0] >= least_share * sums[1] ? 1 : 0;
+    if (team.is_leader()) is_strong[team.index] = sums[0] <= most_weak_share * sums[1] ? 1 : 0;
   }
 };
 
-inline PlanePairs pair_strong_planes(const Box& box, const std::vector<unsigned char>& is_strong) {
+/// A run of an odd number of strong planes leaves a widest one single. Otherwise one plane could stay single on level
+/// after level, and become a sliver.
+inline std::vector<int> pair_along_axis(const unsigned char* strong, const std::vector<int>& widths) {
+  const auto planes = static_cast<int>(widths.size());
+  std::vector<int> firsts;
+  for (int start = 0, end = 0; start < planes; start = end) {
+    end = start + 1;
+    while (strong[start] != 0 && end < planes && strong[end] != 0) ++end;
+    int single = -1;
+    for (int p = start; (end - start) % 2 == 1 && p < end; p += 2)
+      single = single < 0 || widths[p] >= widths[single] ? p : single;
+    for (int p = start; p < end; p += p == single ? 1 : 2) firsts.push_back(p);
+  }
+  firsts.push_back(planes);
+  return firsts;
+}
+
+inline PlanePairs pair_strong_planes(const PlaneWidths& widths, const std::vector<unsigned char>& is_strong) {
   PlanePairs pairs;
   const unsigned char* strong = is_strong.data();
   for (int axis = 0; axis < 3; ++axis) {
-    const int planes = box.extent[axis];
-    for (int p = 0; p < planes; p += p + 1 < planes && strong[p] != 0 && strong[p + 1] != 0 ? 2 : 1)
-      pairs[axis].push_back(p);
-    pairs[axis].push_back(planes);
-    strong += planes;
+    pairs[axis] = pair_along_axis(strong, widths[axis]);
+    strong += widths[axis].size();
   }
   return pairs;
 }
 
 template <class Real, class Exec>
-PlanePairs PlanePairing<Real, Exec>::choose(const Exec& exec, Arena<Exec>& arena, const Level<Real>& level) {
+PlanePairs PlanePairing<Real, Exec>::choose(const Exec& exec, Arena<Exec>& arena, const Level<Real>& level,
+                                            const PlaneWidths& widths) {
   const Box& box = level.box;
   const std::vector<unsigned char> all(box.extent[0] + box.extent[1] + box.extent[2], 1);
-  if (box.widest_stride() <= 1) return pair_strong_planes(box, all);
+  if (box.widest_stride() <= 1) return pair_strong_planes(widths, all);
 
   std::vector<unsigned char> is_strong(all.size());
   auto* const on_device = arena.template take<unsigned char>(exec, std::ssize(all));
   for_each_team("idem::Multigrid::judge_planes", exec, std::ssize(all), level.cells,
                 JudgePlanes<Real>{level, on_device});
   copy_to_host(exec, is_strong.data(), on_device, all.size());
-  PlanePairs pairs = pair_strong_planes(box, is_strong);
+  PlanePairs pairs = pair_strong_planes(widths, is_strong);
   // Where the strong axis changes from place to place no choice helps, and a level that hardly shrinks only costs.
   const auto coarse_cells = static_cast<double>((pairs[0].size() - 1) * (pairs[1].size() - 1) * (pairs[2].size() - 1));
-  if (coarse_cells > 0.85 * level.cells) return pair_strong_planes(box, all);
+  if (coarse_cells > 0.85 * level.cells) return pair_strong_planes(widths, all);
   return pairs;
 }
 

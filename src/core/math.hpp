@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <cstring>
 
 namespace idem::detail {
 
@@ -31,6 +33,18 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T max(T a, T b) {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION constexpr T divide_up(T count, std::type_identity_t<T> group) {
   return (count + group - 1) / group;
+}
+
+/// `value` if `keep` is 1 and zero if it is 0, in a form that a compiler will not turn into a branch around the load of
+/// `value`.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T kept_if(std::uint64_t keep, T value) {
+  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+  Bits bits;
+  memcpy(&bits, &value, sizeof bits);
+  bits &= Bits{0} - static_cast<Bits>(keep);
+  memcpy(&value, &bits, sizeof bits);
+  return value;
 }
 
 /// The power of two that takes a positive, finite `magnitude` close to one. It and its inverse are normal numbers.

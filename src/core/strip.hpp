@@ -13,13 +13,20 @@
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define IDEM_SIMD_LOOP
+#define IDEM_NO_UNROLL IDEM_PRAGMA(unroll 1)
 #define IDEM_UNROLL IDEM_PRAGMA(unroll)
 #elif defined(__clang__)
 #define IDEM_SIMD_LOOP IDEM_PRAGMA(clang loop vectorize(assume_safety))
+#define IDEM_NO_UNROLL
 #define IDEM_UNROLL IDEM_PRAGMA(unroll)
 #else
 #define IDEM_SIMD_LOOP IDEM_PRAGMA(GCC ivdep)
+#define IDEM_NO_UNROLL
+#ifdef __CUDACC__
 #define IDEM_UNROLL
+#else
+#define IDEM_UNROLL IDEM_PRAGMA(GCC unroll 8)
+#endif
 #endif
 #define IDEM_PRAGMA(text) _Pragma(#text)
 
@@ -48,6 +55,12 @@ struct HostStrip {
       if (Full || (active >> lane & 1) != 0) function(lane);
     }
   }
+
+  /// May also run lanes that are not active, where that is faster. The function must be safe for them.
+  template <class Function>
+  KOKKOS_FORCEINLINE_FUNCTION void each_or_more(const Function& function) const {
+    HostStrip<true>{first, all_lanes}.each(function);
+  }
 };
 
 /// Each thread runs one lane.
@@ -60,6 +73,11 @@ struct DeviceStrip {
 
   template <class Function>
   KOKKOS_FORCEINLINE_FUNCTION void each(const Function& function) const {
+    function(own_lane);
+  }
+
+  template <class Function>
+  KOKKOS_FORCEINLINE_FUNCTION void each_or_more(const Function& function) const {
     function(own_lane);
   }
 };

@@ -106,7 +106,8 @@ struct SweepKernel {
 template <class Exec, class Step>
 void sweep(const char* label, const Exec& exec, Domain domain, const Step& step, PartialSums partials = {},
            std::int64_t work = 0) {
-  const Tiling tiling(domain.size);
+  // Without sums the tiling cannot show in the result.
+  const Tiling tiling(domain.size, Step::sums == 0 && !runs_on_host<Exec> ? 1 : 2);
   const SweepKernel<Step> kernel{step, tiling, tiling.tiles(), domain.active, partials};
   for_each_team(label, exec, kernel.tiles, max(domain.size, work), kernel);
   if constexpr (runs_on_host<Exec> && Step::sums > 0) {

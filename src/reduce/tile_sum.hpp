@@ -79,10 +79,10 @@ struct Tiling {
   std::int64_t tile_size;
 
   // Short vectors need many tiles to fill a GPU; long ones are better served by few partial sums.
-  explicit Tiling(std::int64_t length)
+  explicit Tiling(std::int64_t length, int least_depth = 2)
       : size(length),
-        tile_size(team_lanes *
-                  max(std::clamp<std::int64_t>(length >> 19, 2, 8), divide_up(length, team_lanes * most_tiles))) {}
+        tile_size(team_lanes * max(std::clamp<std::int64_t>(length >> 19, least_depth, 8),
+                                   divide_up(length, team_lanes * most_tiles))) {}
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t first(std::int64_t tile) const { return tile * tile_size; }
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t last(std::int64_t tile) const { return min(first(tile + 1), size); }

@@ -21,10 +21,7 @@ void expect_same_operator(const CutCellOperator<Exec>& a, const HostGrid& grid) 
   }
   const auto y = upload<double>(exec, Values(x.size(), 77));
   a.apply(upload<double>(exec, x), y);
-  const Values actual = doubles(exec, y);
-  // A cell whose only neighbour is itself is active in name only.
-  for (int g = 0; g < grid.cells(); ++g)
-    ASSERT_NEAR(diagonal[g] == 0 && actual[g] == 0 ? 77 : actual[g], expected[g], 1e-13) << "cell " << g;
+  EXPECT_THAT(doubles(exec, y), testing::Pointwise(testing::DoubleNear(1e-13), expected));
 }
 
 template <class Exec>

@@ -1,4 +1,5 @@
 #include "multigrid/cut_cells.hpp"
+#include "support/tools.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -24,6 +25,12 @@ TYPED_TEST(Vcycle, PressureProblems) {
   for (const std::string name : {"box", "drops", "spheres"}) {
     for (const int n : {32, 43}) expect_solved<TypeParam>(name + std::to_string(n), pressure_grid(name, n), 12);
   }
+}
+
+TYPED_TEST(Vcycle, AtMost130BytesACellWithBAndX) {
+  const DeviceGrid<TypeParam> device(pressure_grid("spheres", 80));
+  const double bytes = bytes_allocated_by([&] { ConjugateGradient(TypeParam{}, device.make()); });
+  EXPECT_LE(16 + bytes / (80 * 80 * 80), 130);
 }
 
 TYPED_TEST(Vcycle, AnyShape) {
@@ -71,7 +78,7 @@ TYPED_TEST(Vcycle, StretchedCells) {
     const double height = 0.1 + 3.6 * p[2] * (1 - p[2]);
     return axis == 2 ? 1 / height : height;
   };
-  expect_solved<TypeParam>("graded", {{32, 32, 48}, refined_at_walls}, 18);
+  expect_solved<TypeParam>("graded", {{32, 32, 48}, refined_at_walls}, 15);
 }
 
 TYPED_TEST(Vcycle, FarOutsideFloatsRange) {

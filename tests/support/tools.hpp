@@ -27,4 +27,18 @@ void expect_no_allocation_and_labelled_kernels(const Work& work) {
   EXPECT_THAT(kernels, testing::Each(testing::StartsWith("idem::")));
 }
 
+/// The bytes that `work` allocates through Kokkos, whether or not it frees them again.
+template <class Work>
+double bytes_allocated_by(const Work& work) {
+  namespace tools = Kokkos::Tools::Experimental;
+  static std::uint64_t total;
+  total = 0;
+  const tools::EventSet before = tools::get_callbacks();
+  tools::set_allocate_data_callback(
+      [](Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t bytes) { total += bytes; });
+  work();
+  tools::set_callbacks(before);
+  return static_cast<double>(total);
+}
+
 }  // namespace idem::test
