@@ -81,17 +81,33 @@ struct RoundOperator {
   }
 };
 
-template <class Exec>
-void widen_to_strips(const Exec& exec, ActiveBits cells, int count, std::uint32_t* strips) {
-  sweep_elements(
-      "idem::Multigrid::strips", exec, count,
-      KOKKOS_LAMBDA(std::int64_t s) { strips[s] = cells[s] != 0 ? all_lanes : 0; });
-}
+template <class Real>
+struct FindActiveStrips {
+  Level<Real> level;
+  std::uint32_t* strips;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t strip) const {
+    bool any = false;
+    for (std::int64_t node = strip * strip_lanes;
+         node < min<std::int64_t>((strip + 1) * strip_lanes, level.nodes) && !any; ++node) {
+      any = level.inverse_diagonal[node] != 0;
+    }
+    strips[strip] = any ? all_lanes : 0;
+  }
+};
 
 template <class Real, class Exec>
-void add_level(const Exec& exec, const Level<Real>& level, int links, Hierarchy<Real>& hierarchy) {
+void add_level(const Exec& exec, Arena<Exec>& arena, Level<Real> level, int links, Hierarchy<Real>& hierarchy) {
   sweep_elements("idem::Multigrid::margins", exec, margin_of(level), ClearWeightMargins<Real>{level});
   sweep_elements("idem::Multigrid::diagonal", exec, level.nodes, InvertDiagonal<Real>{level});
+  // On a small coarse level, looking up the strips would cost more than it saves.
+  if (hierarchy.levels.empty() ? level.active_cells != nullptr
+                               : hierarchy.levels[0].active_cells != nullptr && level.nodes > 1 << 17) {
+    auto* const strips = arena.template take<std::uint32_t>(exec, divide_up(level.nodes, strip_lanes));
+    for_each_index("idem::Multigrid::strips", exec, divide_up(level.nodes, strip_lanes),
+                   FindActiveStrips<Real>{level, strips});
+    level.active_strips = strips;
+  }
   hierarchy.levels.push_back(level);
   hierarchy.summary.push_back(
       {level.box.extent[0], level.box.extent[1], level.box.extent[2], level.nodes - level.cells, links});
@@ -102,12 +118,7 @@ void Coarsening<Real, Exec>::start(const Exec& exec, Arena<Exec>& arena, const C
                                    Hierarchy<Real>& hierarchy) {
   const StencilView& stencil = a.view();
   Level<Real> level = level_on<Real>(stencil.box);
-  if (const ActiveBits cells = level.active_cells = stencil.active; cells != nullptr) {
-    const int count = divide_up(level.cells, strip_lanes);
-    auto* const strips = arena.template take<std::uint32_t>(exec, count);
-    widen_to_strips(exec, cells, count, strips);
-    level.active_strips = strips;
-  }
+  level.active_cells = stencil.active;
   for (int axis = 0; axis < 3; ++axis) hierarchy.coarsest_widths[axis].assign(level.box.extent[axis], 1);
   allocate_nodes(exec, arena, level);
   sweep_elements("idem::Multigrid::round", exec, level.cells, RoundOperator<Real>{stencil, level, scale});
@@ -119,7 +130,7 @@ void Coarsening<Real, Exec>::start(const Exec& exec, Arena<Exec>& arena, const C
         KOKKOS_LAMBDA(std::int64_t k) { to[k] = static_cast<Real>(scale * from[k]); });
     level.links = {stencil.links.offsets, stencil.links.columns, to};
   }
-  add_level(exec, level, a.link_count(), hierarchy);
+  add_level(exec, arena, level, a.link_count(), hierarchy);
 }
 
 template <class Real, class Exec>
@@ -178,7 +189,7 @@ void Coarsening<Real, Exec>::extend(const Exec& exec, Arena<Exec>& arena, double
     coarse.links = {offsets, arena.template take<int>(exec, links), arena.template take<Real>(exec, links)};
   }
   for_each_index(label, exec, coarse.nodes, StoreWeights<Real>{coarse, sums, loose});
-  add_level(exec, coarse, links, hierarchy);
+  add_level(exec, arena, coarse, links, hierarchy);
 }
 
 template <class Real, class Exec>

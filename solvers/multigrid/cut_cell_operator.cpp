@@ -33,6 +33,9 @@ struct StencilStep {
   /// what lies behind a closed face may be NaN.
   template <bool NearEnd>
   KOKKOS_FORCEINLINE_FUNCTION double faces(int g, std::uint64_t flags) const {
+    for (int axis = 0; axis < 3; ++axis) prefetch_next(a.faces[axis] + g);
+    prefetch_next(a.flags + g);
+    if constexpr (!NearEnd) prefetch_next(x + (g + stride[2]));
     const double centre = x[g];
     double sum = 0;
     IDEM_UNROLL

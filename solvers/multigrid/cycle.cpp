@@ -115,7 +115,8 @@ struct SmallLevels {
 template <class Real, class Exec, class... Each>
 void launch(const char* label, const Exec& exec, const Level<Real>* pair, Gate gate, Passes<Each...> /*passes*/) {
   const Level<Real>&fine = pair[0], &coarse = pair[1];
-  (sweep(label, exec, Each::on_coarse ? Domain(coarse.nodes) : Domain(fine.nodes, fine.active_strips),
+  (sweep(label, exec,
+         Each::on_coarse ? Domain(coarse.nodes, coarse.active_strips) : Domain(fine.nodes, fine.active_strips),
          PassStep<Real, Each>{fine, coarse, gate}, {}, fine.nodes),
    ...);
 }

@@ -17,6 +17,10 @@ template <class Real, class Strip, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void gather(const Level<Real>& level, const Real* v, const Strip& strip, const Use& use) {
   const auto first = static_cast<int>(strip.first);
   const auto stencil = [&](int node) {
+    for (int axis = 0; axis < 3; ++axis) prefetch_next(level.weights[axis] + node);
+    prefetch_next(v + (node + level.stride[2]));
+    prefetch_next(level.u + node);
+    prefetch_next(level.inverse_diagonal + node);
     Real sum = 0;
     IDEM_UNROLL
     for (int axis = 0; axis < 3; ++axis) {

@@ -12,6 +12,15 @@ namespace idem::detail {
 inline constexpr int team_strips = 8;
 inline constexpr int team_lanes = team_strips * strip_lanes;
 
+/// Asks for the element that this thread will want in its next strip. A stencil has too few bytes in flight to fill a
+/// GPU's memory bus without this. The address need not be valid.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_next([[maybe_unused]] const T* element) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0 + %1];" ::"l"(element), "n"(team_lanes * sizeof(T)));
+#endif
+}
+
 struct HostTeam {
   std::int64_t index;
 
@@ -81,17 +90,6 @@ auto light_weight(const Policy& policy) {
   return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
 }
 
-template <class Exec>
-auto device_teams(const Exec& exec, std::int64_t teams, int scratch_doubles) {
-  DevicePolicy<Exec> policy(exec, static_cast<int>(teams), team_lanes);
-  return light_weight(policy.set_scratch_size(0, Kokkos::PerTeam(scratch_doubles * sizeof(double))));
-}
-
-template <class Member>
-KOKKOS_FORCEINLINE_FUNCTION double* team_scratch(const Member& member, int doubles) {
-  return static_cast<double*>(member.team_shmem().get_shmem(doubles * sizeof(double)));
-}
-
 template <class Kernel>
 struct HostLaunch {
   Kernel kernel;
@@ -104,7 +102,8 @@ struct DeviceLaunch {
 
   template <class Member>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Member& member) const {
-    kernel(DeviceTeam<Member>{member.league_rank(), member, team_scratch(member, Kernel::scratch_doubles)});
+    void* const scratch = member.team_shmem().get_shmem(Kernel::scratch_doubles * sizeof(double));
+    kernel(DeviceTeam<Member>{member.league_rank(), member, static_cast<double*>(scratch)});
   }
 };
 
@@ -131,7 +130,9 @@ void for_each_team(const char* label, const Exec& exec, std::int64_t teams, std:
     using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::uint32_t>, Kokkos::LaunchBounds<team_lanes>>;
     Kokkos::parallel_for(label, light_weight(Range(exec, 0, teams * team_lanes)), LooseLaunch<Kernel>{kernel});
   } else if constexpr (!runs_on_host<Exec>) {
-    Kokkos::parallel_for(label, device_teams(exec, teams, Kernel::scratch_doubles), DeviceLaunch<Kernel>{kernel});
+    DevicePolicy<Exec> league(exec, static_cast<int>(teams), team_lanes);
+    league.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_doubles * sizeof(double)));
+    Kokkos::parallel_for(label, light_weight(league), DeviceLaunch<Kernel>{kernel});
   } else if (work >= least_threaded_work) {
     Kokkos::parallel_for(label, IndexRange<Exec>(exec, 0, teams), HostLaunch<Kernel>{kernel});
   } else {
