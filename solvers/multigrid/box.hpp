@@ -32,6 +32,11 @@ struct Box {
   }
 };
 
+KOKKOS_INLINE_FUNCTION Box faces_of(Box box, int axis) {
+  ++box.extent[axis];
+  return box;
+}
+
 /// Couplings that the seven-point stencil cannot hold, in compressed rows. All null if there are none.
 template <class Real>
 struct Links {

@@ -55,6 +55,12 @@ struct CoarseNode {
   }
 };
 
+/// Constant indices keep the totals in a GPU's registers.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void add_on_axis(T (&totals)[3], int axis, T value) {
+  for (int d = 0; d < 3; ++d) totals[d] += d == axis ? value : 0;
+}
+
 /// Fills the sums and the excess, and counts the fine couplings that will need links.
 template <class Real>
 struct SumCouplings {
@@ -78,18 +84,12 @@ struct SumCouplings {
       int edges[3] = {};
       fine.for_each_edge(child, [&](int other, Real weight, int axis) {
         const int target = fine.parent[other];
-        const bool inside = target == self.node || target < 0;
-        for (int d = 0; d < 3; ++d) {
-          if (d != axis) continue;
-          ++edges[d];
-          if (inside) twice_inside[d] += weight;
-        }
-        if (inside) return;
+
+        add_on_axis(edges, axis, 1);
+        if (target == self.node || target < 0) return add_on_axis(twice_inside, axis, weight);
         const int side = self.side_of(target);
-        links += side < 0 ? 1 : 0;
-        for (int d = 0; d < 3; ++d) {
-          if (side == 2 * d + 1) across[d] += self.crossing(child, other, weight);
-        }
+        if (side < 0) ++links;
+        if (side % 2 == 1) add_on_axis(across, side / 2, self.crossing(child, other, weight));
       });
       if (fine.excess(child) != 0) share_excess(fine.excess(child), edges, grounds);
     });

@@ -5,10 +5,43 @@
 #include <idem/detail/field.hpp>
 
 #include "core/algorithms.hpp"
+#include "multigrid/cut_cell_inputs.hpp"
 
 #include <cstring>
 
 namespace idem::detail {
+
+/// The storage behind an entry of the user's face array. Both faces of a periodic wall are one.
+struct LocateFace {
+  InputsView in;
+  int axis;
+
+  KOKKOS_INLINE_FUNCTION double* operator()(std::int64_t index) const {
+    Cell cell = faces_of(in.box, axis).cell(static_cast<int>(index));
+    if (cell.at[axis] > 0) {
+      --cell.at[axis];
+      return in.faces[axis] + in.box.index(cell);
+    }
+    const int g = in.box.index(cell);
+    return in.face(g, cell, 2 * axis, in.walls[2 * axis] == Wall::periodic ? in.neighbour(g, cell, 2 * axis) : -1);
+  }
+};
+
+struct LocateSide {
+  InputsView in;
+  int side;
+
+  KOKKOS_INLINE_FUNCTION double* operator()(std::int64_t index) const {
+    const auto g = static_cast<int>(index);
+    const Cell cell = in.box.cell(g);
+    return in.face(g, cell, side, in.neighbour(g, cell, side));
+  }
+};
+
+struct LocateEntry {
+  double* values;
+  KOKKOS_INLINE_FUNCTION double* operator()(std::int64_t index) const { return values + index; }
+};
 
 inline constexpr std::int64_t lowest_bid = 0x7FFC'0000'0000'0000;
 

@@ -3,6 +3,7 @@
 #include "io/text.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace idem::io {
 namespace {
@@ -42,11 +43,16 @@ void split(std::string_view line, char separator, Fields& fields) {
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
 }
 
+/// What spreadsheets and statistics programs write where a number should be.
+bool marks_a_gap(std::string_view field) {
+  const std::array marks{"NA",   "N/A",     "n/a",     "NULL",  "null",  "None",  "-",
+                         "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"};
+  return std::find(marks.begin(), marks.end(), field) != marks.end();
+}
+
 /// A mistyped number must be an error, not a header.
 bool looks_numeric(std::string_view field) {
-  for (const char* missing : {"NA", "N/A", "n/a", "NULL", "null", "None", "-"}) {
-    if (field == missing) return true;
-  }
+  if (marks_a_gap(field)) return true;
   const std::size_t digit = field.find_first_of("0123456789");
   const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
   return to_real(field) ||
@@ -59,10 +65,10 @@ class CsvReader {
 
   Array read() {
     Fields fields;
-    while (const auto line = lines_.next('#')) {
+    while (const auto line = lines_.next('\0')) {
       if (rows_ == 0) separator_ = separator_of(*line);
       split(*line, separator_, fields);
-      if (fields.empty()) continue;
+      if (fields.empty() || (fields.front().starts_with('#') && !marks_a_gap(fields.front()))) continue;
       if (rows_ == 0 && !starts_data(fields)) {
         header_columns_ = fields.size();
         // pandas and R leave the header of their row labels empty.

@@ -17,7 +17,7 @@ enum Solver { ours, kernels };
 void jacobi_cg(benchmark::State& state, PressureProblem::Kind kind, Solver solver) {
   const Exec exec;
   const PressureProblem problem{kind, static_cast<int>(state.range(0))};
-  const Matrix a = app::PressureFaces(exec, problem).make_operator(exec).to_crs<Matrix>();
+  const auto a = app::PressureFaces(exec, problem).make_operator(exec).to_crs<Matrix>();
   const Vector b = app::right_hand_side(exec, problem);
   if (solver == kernels) return time_kernels_cg(state, a, b, iteration_limit);
 

@@ -25,11 +25,14 @@ FILE* start_unpinned(const std::string& command) {
   return output;
 }
 
+// NOLINTNEXTLINE(readability-static-accessed-through-instance): it is static only before Kokkos 4
+int thread_count() { return Exec().concurrency(); }
+
 void pressure(benchmark::State& state, PressureProblem::Kind kind) {
   const std::string command = detail::concatenate(
       "OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self,vader "
       "'" IDEM_MPIEXEC "' -n ",
-      Exec().concurrency(), " '" IDEM_HYPRE_PROGRAM "' ", static_cast<int>(kind), ' ', state.range(0));
+      thread_count(), " '" IDEM_HYPRE_PROGRAM "' ", static_cast<int>(kind), ' ', state.range(0));
   FILE* const output = start_unpinned(command);
   double set_up = 0, solve = 0;
   int iterations = 0;

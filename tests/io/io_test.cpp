@@ -87,6 +87,7 @@ TEST_F(Files, CsvAsPeopleSaveIt) {
                                         6)),
             Values{7});
   EXPECT_THAT(complaint("a.csv", "1,2\n3\n"), HasSubstr("a.csv:2: this row has 1 values"));
+  EXPECT_THAT(complaint("a.csv", "# note\n1\n#N/A\n"), HasSubstr("a.csv:3: '#N/A'"));
   EXPECT_THAT(complaint("a.csv", "1.o\n3\n"), HasSubstr("a.csv:1: '1.o'"));
   EXPECT_THAT(complaint("a.csv", "b\n1,5\n2,5\n"), HasSubstr("decimal comma"));
   EXPECT_THAT(complaint("a.csv", "\"1,234\",2\n"), HasSubstr("decimals or thousands"));
