@@ -14,10 +14,10 @@ struct DeviceGrid {
 
   explicit DeviceGrid(const HostGrid& host) : grid{host.extent[0], host.extent[1], host.extent[2]} {
     for (int side = 0; side < 6; ++side) grid.walls[side] = static_cast<Wall>(host.walls[side]);
-    coefficients = {.x_faces = keep(host.faces[0]),
-                    .y_faces = keep(host.faces[1]),
-                    .z_faces = keep(host.faces[2]),
-                    .mask = keep(host.mask)};
+    coefficients = CutCellCoefficients<Exec>{.x_faces = keep(host.faces[0]),
+                                             .y_faces = keep(host.faces[1]),
+                                             .z_faces = keep(host.faces[2]),
+                                             .mask = keep(host.mask)};
     if (!host.links.empty()) coefficients.links = upload<double>(Exec{}, host.link_matrix());
     if (host.top.empty()) return;
     coefficients.top_neighbour = keep(host.top);
