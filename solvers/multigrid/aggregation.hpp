@@ -119,7 +119,7 @@ struct GroupBlock {
       groups += coupled ? 1 : 0;
     });
     // The stronger couplings choose first.
-    join_neighbours(block, 5 * strength, groups);
+    join_neighbours(block, 2 * strength, groups);
     join_neighbours(block, strength, groups);
     if (groups > 1) join_fragments(block, groups);
     const int main = groups > 1 ? largest_group(block) : -1;

@@ -11,10 +11,10 @@ template <class Real, class Exec>
 Hierarchy<Real> build_hierarchy(const Exec& exec, Arena<Exec>& arena, const CutCellStencil<Exec>& a, double scale) {
   Hierarchy<Real> hierarchy;
   Coarsening<Real, Exec>::start(exec, arena, a, scale, hierarchy);
-  double strength = 0.02;
+  double strength = 0.07;
   do {
     // Once the grid is a single cell, only joining weaker couplings makes a level smaller.
-    if (hierarchy.levels.back().cells == 1) strength *= 10 * strength;
+    if (hierarchy.levels.back().cells == 1) strength *= 4 * strength;
     Coarsening<Real, Exec>::extend(exec, arena, strength, hierarchy);
   } while (hierarchy.levels.back().nodes > most_bottom_nodes);
   hierarchy.bottom_inverse = Bottom<Real, Exec>::invert(exec, arena, hierarchy.levels.back());

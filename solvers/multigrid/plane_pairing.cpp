@@ -9,9 +9,10 @@ template <class Real>
 struct JudgePlanes {
   static constexpr int scratch_doubles = tile_sum_scratch(2);
   static constexpr int most_samples = 512;
-  /// An axis is weak in a cell below this fraction of the strongest, and in a plane if such cells carry this share.
-  static constexpr double weak_ratio = 0.22, most_weak_share = 0.15;
+  /// An axis is weak in a cell below `weak_ratio` of the strongest, and in a plane if such cells carry this share.
+  static constexpr double most_weak_share = 0.15;
   Level<Real> level;
+  double weak_ratio;
   unsigned char* is_strong;
 
   template <class Team>
@@ -77,8 +78,10 @@ PlanePairs PlanePairing<Real, Exec>::choose(const Exec& exec, Arena<Exec>& arena
 
   std::vector<unsigned char> is_strong(all.size());
   auto* const on_device = arena.template take<unsigned char>(exec, std::ssize(all));
+  // On a small grid, planes of uneven width would pass for stretched cells.
+  const double weak_ratio = level.cells > 16384 ? 0.4 : 0.22;
   for_each_team("idem::Multigrid::judge_planes", exec, std::ssize(all), level.cells,
-                JudgePlanes<Real>{level, on_device});
+                JudgePlanes<Real>{level, weak_ratio, on_device});
   copy_to_host(exec, is_strong.data(), on_device, all.size());
   PlanePairs pairs = pair_strong_planes(widths, is_strong);
   // Where the strong axis changes from place to place no choice helps, and a level that hardly shrinks only costs.

@@ -11,6 +11,7 @@
 #include <bit>
 #include <cstring>
 #include <map>
+#include <regex>
 
 namespace idem::io {
 namespace {
@@ -32,8 +33,13 @@ Header read_header(const Path& path, const std::string& file) {
   if (length < 3 || length > 4096 || start + length > file.size()) fail(path, "the header is damaged or cut off");
   Header header;
   header.bytes = start + length;
+  const std::string text = file.substr(start, length);
+  // xtensor does not survive a missing or mistyped shape.
+  const std::regex shape(R"('shape' ?: ?\((\d{1,19}L?(, ?|(?=\))))*\))");
+  if (!std::regex_search(text, shape) || text.find("'shape'") != text.rfind("'shape'"))
+    fail(path, "the header has no valid shape");
   try {
-    xt::detail::parse_header(file.substr(start, length), header.type, &header.fortran_order, header.shape);
+    xt::detail::parse_header(text, header.type, &header.fortran_order, header.shape);
   } catch (const std::exception& error) {
     fail(path, "this is not an array of plain numbers (", error.what(), ")");
   }

@@ -49,6 +49,11 @@ TYPED_TEST(Vcycle, JumpsOfAMillion) {
   }
 }
 
+TYPED_TEST(Vcycle, BubblesOfAirInWater) {
+  const auto weight = [](int, const Point& p) { return 1 / (0.001 + 0.999 * sphere_opening(p, 60)); };
+  expect_solved<TypeParam>("bubbles", {{60, 60, 60}, weight}, 27);
+}
+
 TYPED_TEST(Vcycle, ThinWalls) {
   const auto baffles = [](int axis, const Point& p) {
     const auto i = std::lround(40 * p[0]);
@@ -74,6 +79,8 @@ TYPED_TEST(Vcycle, TinyCutCells) {
 TYPED_TEST(Vcycle, StretchedCells) {
   expect_solved<TypeParam>("flat", {{32, 32, 32}, [](int axis, const Point&) { return axis == 2 ? 100.0 : 1.0; }}, 15);
   expect_solved<TypeParam>("tall", {{32, 32, 32}, [](int axis, const Point&) { return axis == 1 ? 1.0 : 100.0; }}, 15);
+  expect_solved<TypeParam>("mildly_tall", {{32, 32, 32}, [](int axis, const Point&) { return axis == 2 ? 1.0 : 4.0; }},
+                           12);
   const auto refined_at_walls = [](int axis, const Point& p) {
     const double height = 0.1 + 3.6 * p[2] * (1 - p[2]);
     return axis == 2 ? 1 / height : height;
