@@ -32,7 +32,8 @@ class OrderFreeAccumulator {
     memcpy(&bits, &term, sizeof bits);
     int field = static_cast<int>(bits >> fraction_bits) & special_exponent;
     const std::uint64_t fraction = bits & ((Bits{1} << fraction_bits) - 1);
-    const int sign = (bits & sign_bit) != 0 ? -1 : 1;
+    // In arithmetic, because a CPU cannot predict a branch on the sign.
+    const int sign = 1 - 2 * static_cast<int>(bits >> (8 * sizeof bits - 1));
     if (field > top_) {
       if (field == special_exponent) {
         // From here on the digits no longer matter.
