@@ -35,16 +35,20 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T divide_up(T count, std::type_identity_t<
   return (count + group - 1) / group;
 }
 
+template <class To, class From>
+KOKKOS_FORCEINLINE_FUNCTION To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
 /// `value` if `keep` is 1 and zero if it is 0, in a form that a compiler will not turn into a branch around the load of
 /// `value`.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T kept_if(std::uint64_t keep, T value) {
   using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
-  Bits bits;
-  memcpy(&bits, &value, sizeof bits);
-  bits &= Bits{0} - static_cast<Bits>(keep);
-  memcpy(&value, &bits, sizeof bits);
-  return value;
+  return bit_cast<T>(bit_cast<Bits>(value) & (Bits{0} - static_cast<Bits>(keep)));
 }
 
 /// The power of two that takes a positive, finite `magnitude` close to one. It and its inverse are normal numbers.

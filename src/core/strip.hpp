@@ -12,6 +12,12 @@
 #include <cstdint>
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define IDEM_FOR_DEVICE true
+#else
+#define IDEM_FOR_DEVICE false
+#endif
+
+#if IDEM_FOR_DEVICE
 #define IDEM_SIMD_LOOP
 #define IDEM_NO_UNROLL IDEM_PRAGMA(unroll 1)
 #define IDEM_UNROLL IDEM_PRAGMA(unroll)
@@ -31,6 +37,8 @@
 #define IDEM_PRAGMA(text) _Pragma(#text)
 
 namespace idem::detail {
+
+inline constexpr bool compiling_for_device = IDEM_FOR_DEVICE;
 
 inline constexpr int strip_lanes = 32;
 inline constexpr std::uint32_t all_lanes = 0xFFFFFFFF;

@@ -1,0 +1,52 @@
+// The CPU form of the tile product: a block of outputs that stays in SIMD registers.
+#pragma once
+
+#include "core/strip.hpp"
+#include "dense/simd.hpp"
+
+namespace idem::detail {
+
+/// In memory a tile's columns are contiguous, `pitch` elements apart.
+template <class Scalar, int Vectors, int Columns>
+class RegisterTile {
+  using Vector = Simd<Scalar>;
+
+ public:
+  static constexpr int rows = Vectors * Vector::width, columns = Columns;
+
+  /// Zero, if `from` is null.
+  [[gnu::always_inline]] RegisterTile(const Scalar* from, std::int64_t pitch) {
+    IDEM_UNROLL
+    for (int j = 0; j < Columns; ++j) {
+      IDEM_UNROLL
+      for (int v = 0; v < Vectors; ++v)
+        sums_[j][v] = from == nullptr ? Vector::broadcast(0) : Vector::load(from + j * pitch + v * Vector::width);
+    }
+  }
+
+  /// One link of every chain: sum(i, j) = fma(left[i], right[j], sum(i, j)).
+  [[gnu::always_inline]] void add(const Scalar* left, const Scalar* right) {
+    Vector column[Vectors];
+    IDEM_UNROLL
+    for (int v = 0; v < Vectors; ++v) column[v] = Vector::load(left + v * Vector::width);
+    IDEM_UNROLL
+    for (int j = 0; j < Columns; ++j) {
+      const Vector factor = Vector::broadcast(right[j]);
+      IDEM_UNROLL
+      for (int v = 0; v < Vectors; ++v) sums_[j][v].add_product(column[v], factor);
+    }
+  }
+
+  [[gnu::always_inline]] void store(Scalar* to, std::int64_t pitch) const {
+    IDEM_UNROLL
+    for (int j = 0; j < Columns; ++j) {
+      IDEM_UNROLL
+      for (int v = 0; v < Vectors; ++v) sums_[j][v].store(to + j * pitch + v * Vector::width);
+    }
+  }
+
+ private:
+  Vector sums_[Columns][Vectors];
+};
+
+}  // namespace idem::detail
