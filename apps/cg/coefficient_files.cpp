@@ -7,11 +7,7 @@
 namespace idem::app {
 namespace {
 
-std::string shape_text(const std::vector<std::int64_t>& shape) {
-  std::string text;
-  for (const auto extent : shape) text += (text.empty() ? "" : ", ") + std::to_string(extent);
-  return "(" + text + ")";
-}
+using io::shape_text;
 
 /// The first array read sets `cell_shape`. A face array has one more entry along `face_axis`.
 std::vector<double> read_field(const io::Path& path, std::vector<std::int64_t>& cell_shape, int face_axis = -1) {

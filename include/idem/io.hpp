@@ -29,7 +29,10 @@ struct SparseMatrix {
   std::vector<double> values;
 };
 
-Array read_array(const std::filesystem::path& path);
+/// Whether infinities and NaNs are data, or errors that name their row and column.
+enum class Entries { any, finite };
+
+Array read_array(const std::filesystem::path& path, Entries entries = Entries::any);
 
 /// A matrix with so many rows that `bytes_per_row` for each would not fit in memory is refused before it is read.
 SparseMatrix read_sparse(const std::filesystem::path& path, std::int64_t bytes_per_row = 16);

@@ -2,6 +2,8 @@
 #include "io/formats.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <numeric>
 
 namespace idem::io {
@@ -94,12 +96,27 @@ SparseMatrix compress(const Triplets& matrix) {
   return a;
 }
 
+void check_finite(const Path& path, const Array& array) {
+  const auto found = std::find_if(array.values.begin(), array.values.end(), [](double x) { return !std::isfinite(x); });
+  if (found == array.values.end()) return;
+  const std::array names{"matrix ", "row ", "column "};
+  std::string place;
+  std::int64_t rest = found - array.values.begin();
+  for (auto axis = std::ssize(array.shape); axis-- > 0; rest /= array.shape[axis]) {
+    const std::int64_t name = axis + 3 - std::max<std::int64_t>(std::ssize(array.shape), 2);
+    place = detail::concatenate(", ", names[std::max<std::int64_t>(name, 0)], rest % array.shape[axis] + 1, place);
+  }
+  fail(path, place.empty() ? "its one value" : place.substr(2) + " (counting from 1)", ": ", *found, " is not finite");
+}
+
 }  // namespace
 
-Array read_array(const Path& path) {
+Array read_array(const Path& path, Entries entries) {
   const Format format = format_of(path);
-  if (format == Format::matrix_market) return to_dense(path, read_matrix_market(path));
-  return format == Format::npy ? read_npy(path) : read_csv(path);
+  if (format == Format::csv) return read_csv(path, entries);
+  Array array = format == Format::npy ? read_npy(path) : to_dense(path, read_matrix_market(path));
+  if (entries == Entries::finite) check_finite(path, array);
+  return array;
 }
 
 SparseMatrix read_sparse(const Path& path, std::int64_t bytes_per_row) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace idem::io {
 namespace {
@@ -61,7 +62,7 @@ bool looks_numeric(std::string_view field) {
 
 class CsvReader {
  public:
-  explicit CsvReader(const Path& path) : lines_(path) {}
+  CsvReader(const Path& path, Entries entries) : lines_(path), entries_(entries) {}
 
   Array read() {
     Fields fields;
@@ -75,6 +76,7 @@ class CsvReader {
         has_row_labels_ = fields.front().empty();
         continue;
       }
+      if (rows_ == 0) start_table(*line, fields);
       if (has_row_labels_) fields.erase(fields.begin());
       add_row(fields);
     }
@@ -83,24 +85,52 @@ class CsvReader {
   }
 
  private:
+  template <class... Parts>
+  [[noreturn]] void fail_at(std::size_t column, const Parts&... cause) const {
+    lines_.fail(cause..., " (row ", rows_, ", column ", column + 1, ")");
+  }
+
   bool starts_data(const Fields& fields) const {
     if (has_row_labels_) return true;
-    if (fields.front().empty() && fields[1] == "0") return false;
-    return looks_numeric(fields.front()) ||
-           2 * static_cast<std::size_t>(std::count_if(fields.begin(), fields.end(), looks_numeric)) > fields.size();
+    // pandas numbers the columns that have no names.
+    std::size_t counted = 1;
+    while (counted < fields.size() && fields[counted] == std::to_string(counted - 1)) ++counted;
+    if (fields.front().empty() && counted == fields.size() && header_columns_ != fields.size()) return false;
+    const auto filled = std::count_if(fields.begin(), fields.end(), [](auto field) { return !field.empty(); });
+    return looks_numeric(fields.front()) || 2 * std::count_if(fields.begin(), fields.end(), looks_numeric) > filled;
+  }
+
+  void start_table(std::string_view line, const Fields& fields) {
+    // R's write.table quotes its row labels, and gives them no header at all.
+    has_row_labels_ |= header_columns_ + 1 == fields.size() && header_columns_ > 0 && line.starts_with('"') &&
+                       std::count(line.begin(), line.end(), '"') == 2;
+    const std::size_t cells = 1 + std::count(line.begin(), line.end(), separator_);
+    const bool ends_in_gaps = separator_ != ' ' && fields.size() < header_columns_ && header_columns_ <= cells;
+    columns_ = (ends_in_gaps ? header_columns_ : fields.size()) - (has_row_labels_ ? 1 : 0);
   }
 
   void add_row(const Fields& fields) {
-    if (rows_++ == 0) columns_ = fields.size();
-    if (fields.size() != columns_) lines_.fail("this row has ", fields.size(), " values, but the first has ", columns_);
+    ++rows_;
+    if (fields.size() < columns_) fail_at(fields.size(), "a value is missing");
+    if (fields.size() > columns_) {
+      lines_.fail("row ", rows_, " has ", fields.size(), " values, but row 1 has none in column ", columns_ + 1);
+    }
     if (separator_ == ',' && columns_ == 2 && is_split_decimal(fields)) {
       lines_.fail(fields[0], ",", fields[1],
                   " may be one number with a decimal comma or two; write numbers with a decimal point");
     }
-    for (const auto field : fields) values_.push_back(number(field));
+    for (std::size_t column = 0; column < columns_; ++column) {
+      const std::string_view field = fields[column];
+      if (field.empty()) fail_at(column, "a value is missing");
+      const std::optional<double> value = number(field);
+      if (!value) fail_at(column, quoted(field), " is not a number that a double can hold");
+      if (entries_ == Entries::finite && !std::isfinite(*value)) fail_at(column, quoted(field), " is not finite");
+      values_.push_back(*value);
+    }
   }
 
   bool is_split_decimal(const Fields& fields) const {
+    if (header_columns_ > 1) return false;
     const auto digits = [](std::string_view text) {
       return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
     };
@@ -108,13 +138,13 @@ class CsvReader {
     return header_columns_ == 1 || (fields[1].size() > 1 && fields[1].front() == '0') || fields[1].size() > 5;
   }
 
-  double number(std::string_view field) {
+  std::optional<double> number(std::string_view field) {
     const std::size_t comma = field.find(',');
     has_point_ |= field.find('.') != std::string_view::npos;
     has_comma_ |= comma != std::string_view::npos;
     if (has_point_ && has_comma_)
       lines_.fail("with ", quoted(field), " numbers have both points and commas; remove the thousands separators");
-    if (comma == std::string_view::npos) return lines_.real(field);
+    if (comma == std::string_view::npos) return to_real(field);
     // Semicolons are what spreadsheets use where the comma is decimal.
     if (separator_ != ';' && field.size() - comma == 4 && !field.starts_with("0,") && !field.starts_with("-0,")) {
       lines_.fail("the comma in ", quoted(field),
@@ -122,10 +152,11 @@ class CsvReader {
     }
     std::string with_point(field);
     with_point[comma] = '.';
-    return to_real(with_point) ? *to_real(with_point) : lines_.real(field);
+    return to_real(with_point);
   }
 
   LineReader lines_;
+  Entries entries_;
   std::vector<double> values_;
   std::int64_t rows_ = 0;
   std::size_t columns_ = 0, header_columns_ = 0;
@@ -135,7 +166,7 @@ class CsvReader {
 
 }  // namespace
 
-Array read_csv(const Path& path) { return CsvReader(path).read(); }
+Array read_csv(const Path& path, Entries entries) { return CsvReader(path, entries).read(); }
 
 void write_csv(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns) {
   for (std::int64_t k = 0; k < rows * columns; ++k) {

@@ -54,15 +54,25 @@ class Draft {
 
 }  // namespace
 
-std::string read_bytes(const Path& path) {
+InputFile::InputFile(const Path& path) : path_(path) {
   std::error_code error;
-  const auto size = fs::file_size(path, error);
+  size_ = fs::file_size(path, error);
   if (error) fail(path, "cannot read: ", error.message());
-  require_memory(path.string() + ": the file", static_cast<double>(size));
-  std::string bytes(size, '\0');
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) fail(path, "cannot read: ", std::strerror(errno));
+  stream_.open(path, std::ios::binary);
+}
+
+std::string InputFile::read(std::size_t first, std::size_t count) {
+  std::string bytes(count, '\0');
+  stream_.seekg(static_cast<std::streamoff>(first));
+  if (!stream_.read(bytes.data(), static_cast<std::streamsize>(count)))
+    fail(path_, "cannot read: ", std::strerror(errno));
   return bytes;
+}
+
+std::string read_bytes(const Path& path) {
+  InputFile file(path);
+  require_memory(path.string() + ": the file", static_cast<double>(file.size()));
+  return file.read(0, file.size());
 }
 
 void write_atomically(const Path& path, const std::function<void(std::ostream&)>& write) { Draft(path).publish(write); }
@@ -75,6 +85,12 @@ void require_memory(const std::string& what, double bytes) {
     throw Error(detail::concatenate(what, " needs ", std::ceil(bytes / 1e9), " GB of memory, and this machine has ",
                                     std::floor(memory / 1e9), " GB"));
   }
+}
+
+std::string shape_text(const std::vector<std::int64_t>& shape) {
+  std::string text;
+  for (const auto extent : shape) text += (text.empty() ? "" : ", ") + std::to_string(extent);
+  return "(" + text + ")";
 }
 
 std::string lowercase(std::string_view text) {

@@ -3,8 +3,8 @@
 #include <idem/detail/error.hpp>
 #include <idem/io.hpp>
 
+#include <fstream>
 #include <functional>
-#include <ostream>
 #include <string>
 
 namespace idem::io {
@@ -15,6 +15,19 @@ template <class... Parts>
 [[noreturn]] void fail(const Path& path, const Parts&... cause) {
   throw Error(detail::concatenate(path.string(), ": ", cause...));
 }
+
+class InputFile {
+ public:
+  explicit InputFile(const Path& path);
+
+  std::size_t size() const { return size_; }
+  std::string read(std::size_t first, std::size_t count);
+
+ private:
+  Path path_;
+  std::size_t size_;
+  std::ifstream stream_;
+};
 
 std::string read_bytes(const Path& path);
 
@@ -27,5 +40,8 @@ void check_writable(const Path& path);
 void require_memory(const std::string& what, double bytes);
 
 std::string lowercase(std::string_view text);
+
+/// As NumPy prints it.
+std::string shape_text(const std::vector<std::int64_t>& shape);
 
 }  // namespace idem::io

@@ -22,7 +22,7 @@ struct Triplets {
 
 Triplets read_matrix_market(const Path& path);
 Array read_npy(const Path& path);
-Array read_csv(const Path& path);
+Array read_csv(const Path& path, Entries entries);
 
 /// The two text formats take the array as `rows` by `columns`.
 void write_matrix_market(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns);

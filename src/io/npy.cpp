@@ -12,6 +12,7 @@
 #include <cstring>
 #include <map>
 #include <regex>
+#include <span>
 
 namespace idem::io {
 namespace {
@@ -47,7 +48,7 @@ Header read_header(const Path& path, const std::string& file) {
 }
 
 template <class T>
-void decode(const char* bytes, bool swap, std::vector<double>& values) {
+void decode(const char* bytes, bool swap, std::span<double> values) {
   for (double& value : values) {
     std::array<char, sizeof(T)> item{};
     std::memcpy(item.data(), bytes, sizeof(T));
@@ -72,8 +73,8 @@ Array read_npy(const Path& path) {
       {"i1", decode<std::int8_t>},   {"i2", decode<std::int16_t>}, {"i4", decode<std::int32_t>},
       {"i8", decode<std::int64_t>},  {"u1", decode<std::uint8_t>}, {"u2", decode<std::uint16_t>},
       {"u4", decode<std::uint32_t>}, {"u8", decode<std::uint64_t>}};
-  const std::string file = read_bytes(path);
-  const Header header = read_header(path, file);
+  InputFile file(path);
+  const Header header = read_header(path, file.read(0, std::min<std::size_t>(file.size(), 8192)));
   const auto decoder = decoders.find(header.type.substr(1));
   if (decoder == decoders.end())
     fail(path, "the type is '", header.type, "'; Idem reads float32, float64, integers and bool");
@@ -83,15 +84,24 @@ Array read_npy(const Path& path) {
     if (extent > INT64_MAX / 16) fail(path, "the header gives an extent of ", extent);
     count *= static_cast<double>(extent);
   }
-  const double needed = count * (header.type.back() - '0');
+  const std::size_t item_bytes = header.type.back() - '0';
+  const double needed = count * static_cast<double>(item_bytes);
   const std::size_t present = file.size() - header.bytes;
   if (needed != static_cast<double>(present)) {
     fail(path, "its shape needs ", std::fixed, std::setprecision(0), needed, " bytes of data, but it holds ", present);
   }
-  require_memory(path.string() + ": the array", 8 * count);
+  require_memory(path.string() + ": the array", (header.fortran_order ? 16 : 8) * count);
 
-  Array array{{header.shape.begin(), header.shape.end()}, std::vector<double>(static_cast<std::size_t>(count))};
-  decoder->second(file.data() + header.bytes, header.type.front() == foreign_byte_order, array.values);
+  Array array{{header.shape.begin(), header.shape.end()}, {}};
+  const auto total = static_cast<std::size_t>(count);
+  array.values.reserve(total);
+  // In pieces that fit a cache, so that the file is never in memory beside its values.
+  for (std::size_t done = 0; done < total; done = array.values.size()) {
+    array.values.resize(std::min<std::size_t>(total, done + 8192));
+    const std::span<double> piece = std::span(array.values).subspan(done);
+    decoder->second(file.read(header.bytes + done * item_bytes, piece.size() * item_bytes).data(),
+                    header.type.front() == foreign_byte_order, piece);
+  }
   if (header.fortran_order && header.shape.size() > 1 && count > 0)
     array.values = to_row_major(array.values, header.shape);
   return array;

@@ -73,6 +73,19 @@ void Schema::add(std::string name, path& field, std::string help) {
   parameters_.push_back({std::move(name), std::move(help), field.string(), "a file name", parse});
 }
 
+void Schema::add(std::string name, std::vector<std::int64_t>& field, std::string help) {
+  const auto parse = [&field](std::string text, const path&) {
+    std::replace_if(
+        text.begin(), text.end(), [](char c) { return std::string_view(",()[]{}").find(c) != std::string::npos; }, ' ');
+    field.clear();
+    for (std::string_view rest = text; !io::trimmed(rest).empty();)
+      field.push_back(io::to_integer(io::take_word(rest)).value_or(0));
+    return std::all_of(field.begin(), field.end(), [](std::int64_t value) { return value > 0; });
+  };
+  parameters_.push_back(
+      {std::move(name), std::move(help), std::string(), "positive integers, such as 5,3,1", parse, "N,N,..."});
+}
+
 void Schema::add_choice(std::string name, std::size_t current, std::function<void(std::size_t)> choose,
                         std::vector<std::string> choices, std::string help) {
   std::string all;
@@ -130,8 +143,8 @@ std::string Schema::help() const {
   std::string text;
   for (const auto& parameter : parameters_) {
     const std::string value = std::visit([](const auto& v) { return concatenate(v); }, parameter.default_value);
-    text += concatenate("  ", option_for(parameter.name), "=", value.empty() ? "FILE" : value, "  (", parameter.name,
-                        ")\n      ", parameter.help, "\n");
+    text += concatenate("  ", option_for(parameter.name), "=", value.empty() ? parameter.placeholder : value, "  (",
+                        parameter.name, ")\n      ", parameter.help, "\n");
   }
   return text;
 }

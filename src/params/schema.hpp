@@ -21,6 +21,8 @@ class Schema {
   void add(std::string name, std::int64_t& field, std::string help, std::int64_t least = 0,
            std::int64_t most = INT64_MAX);
   void add(std::string name, std::filesystem::path& field, std::string help);
+  /// Positive integers, such as 5,3,1.
+  void add(std::string name, std::vector<std::int64_t>& field, std::string help);
   /// One of `choices`, whose position is the enumerator.
   template <class Enum>
   void add(const std::string& name, Enum& field, const std::vector<std::string>& choices, const std::string& help) {
@@ -48,6 +50,8 @@ class Schema {
     /// What a value must be, for messages.
     std::string expected;
     std::function<bool(const std::string& value, const std::filesystem::path& folder)> parse;
+    /// Stands in the help for an empty default.
+    std::string placeholder = "FILE";
   };
 
   void add_choice(std::string name, std::size_t current, std::function<void(std::size_t)> choose,

@@ -86,11 +86,33 @@ TEST_F(Files, CsvAsPeopleSaveIt) {
                                         "7\0\n\0",
                                         6)),
             Values{7});
-  EXPECT_THAT(complaint("a.csv", "1,2\n3\n"), HasSubstr("a.csv:2: this row has 1 values"));
+  EXPECT_THAT(complaint("a.csv", "1,2\n3\n"), HasSubstr("a.csv:2: a value is missing (row 2, column 2)"));
   EXPECT_THAT(complaint("a.csv", "# note\n1\n#N/A\n"), HasSubstr("a.csv:3: '#N/A'"));
   EXPECT_THAT(complaint("a.csv", "1.o\n3\n"), HasSubstr("a.csv:1: '1.o'"));
   EXPECT_THAT(complaint("a.csv", "b\n1,5\n2,5\n"), HasSubstr("decimal comma"));
   EXPECT_THAT(complaint("a.csv", "\"1,234\",2\n"), HasSubstr("decimals or thousands"));
+}
+
+TEST_F(Files, CsvGapsNameTheirRowAndColumn) {
+  EXPECT_THAT(complaint("a.csv", "a,b\n,2\n3,4\n"), HasSubstr("a.csv:2: a value is missing (row 1, column 1)"));
+  EXPECT_THAT(complaint("a.csv", "a,b,c\n,0,1\n3,4,5\n"), HasSubstr("missing (row 1, column 1)"));
+  EXPECT_THAT(complaint("a.csv", "a,b,c\n1,2,\n3,4,\n"), HasSubstr("missing (row 1, column 3)"));
+  EXPECT_THAT(complaint("a.csv", "1,2,\n3,4,5\n"), HasSubstr("row 1 has none in column 3"));
+  EXPECT_THAT(complaint("a.csv", "1,2,3\n4,NA,6\n"),
+              HasSubstr("'NA' is not a number that a double can hold (row 2, column 2)"));
+  EXPECT_EQ(values("a.csv", "one,income\n1,250000\n"), (Values{1, 250000}));
+  EXPECT_EQ(values("a.csv", "\"a\" \"b\"\n\"1\" 5 6\n\"2\" 7 8\n"), (Values{5, 6, 7, 8}));
+}
+
+TEST_F(Files, NumbersThatAreNotFiniteAreRefusedOnRequest) {
+  const auto strict = [&](const std::string& name, const std::string& bytes) {
+    return message_of([&] { io::read_array(folder.write(name, bytes), io::Entries::finite); });
+  };
+  EXPECT_THAT(strict("a.csv", "x,y\n1,2\n3,-inf\n"), HasSubstr("a.csv:3: '-inf' is not finite (row 2, column 2)"));
+  EXPECT_THAT(strict("a.npy", npy<double>("<f8", "False", "(2, 1, 2)", {1, 2, NAN, 4})),
+              HasSubstr("matrix 2, row 1, column 1"));
+  EXPECT_THAT(strict("a.npy", npy<double>("<f8", "False", "(2,)", {1, HUGE_VAL})),
+              HasSubstr("row 2 (counting from 1): inf"));
 }
 
 TEST_F(Files, EveryBitSurvivesEachFormat) {
