@@ -12,6 +12,9 @@ idem_add_library(multigrid
   multigrid/plane_pairing.cpp)
 target_link_libraries(idem_multigrid PUBLIC idem::cg)
 
+idem_add_library(gram gram/assembly.cpp gram/gram_assembler.cpp gram/host_pass.cpp gram/plan.cpp gram/shape.cpp)
+target_link_libraries(idem_gram PUBLIC idem::core)
+
 if(IDEM_ENABLE_FILES)
   target_sources(idem_params PRIVATE cg/parameters.cpp)
 endif()

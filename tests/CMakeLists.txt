@@ -4,6 +4,8 @@ find_package(nlohmann_json REQUIRED)
 # Tests that need no Kokkos are compiled apart, so that a GPU compiler never sees them.
 add_library(idem_host_tests OBJECT
   apps/cg_app_test.cpp
+  apps/gram_app_test.cpp
+  gram/model.cpp
   io/io_test.cpp
   params/params_test.cpp
   support/grids.cpp
@@ -17,6 +19,8 @@ add_executable(idem-tests
   cg/cg_interface_test.cpp
   cg/cg_outcome_test.cpp
   cg/singular_test.cpp
+  dense/product_test.cpp
+  gram/gram_test.cpp
   multigrid/cut_cell_operator_test.cpp
   multigrid/multigrid_test.cpp
   multigrid/time_stepping_test.cpp
@@ -25,7 +29,12 @@ add_executable(idem-tests
   sparse/csr_operator_test.cpp)
 idem_compile(idem-tests)
 target_link_libraries(idem-tests PRIVATE idem_host_tests idem::idem)
-add_dependencies(idem-tests idem-cg)
+add_dependencies(idem-tests idem-cg idem-gram)
+# Without a GPU, its kernels run on threads. They are large and their speed is no matter.
+if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  target_sources(idem-tests PRIVATE dense/emulated_product_test.cpp gram/emulated_gram_test.cpp)
+  set_source_files_properties(dense/emulated_product_test.cpp gram/emulated_gram_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endif()
 configure_file(fingerprints.txt "${PROJECT_BINARY_DIR}/bin/fingerprints.txt" COPYONLY)
 
 # Each run checks the same fingerprints.
@@ -36,6 +45,7 @@ foreach(threads 1 2 3 7)
 endforeach()
 
 add_test(NAME example_cg COMMAND idem-example-cg)
+add_test(NAME example_gram COMMAND idem-example-gram)
 add_test(NAME example_flow COMMAND idem-example-flow 16 6)
 
 foreach(mode installed subproject)

@@ -1,7 +1,5 @@
+#include "apps/app_test.hpp"
 #include "support/grids.hpp"
-
-#include <sys/wait.h>
-#include <nlohmann/json.hpp>
 
 #include <numeric>
 
@@ -10,23 +8,8 @@ namespace {
 
 using testing::HasSubstr;
 
-struct CgApp : testing::Test {
-  ScratchFolder folder;
-  std::string out, err;
-
-  void SetUp() override { folder.write("in/a.csv", "2,1\n1,2\n"); }
-
-  /// Runs in the scratch folder, and returns the exit code.
-  int run(const std::string& arguments, const std::string& before = "") {
-    const std::string command = "cd '" + (folder / "").string() + "' && " + before + " '" +
-                                (program_folder() / "idem-cg").string() + "' " + arguments + " >out 2>err";
-    const int status = std::system(command.c_str());
-    out = folder.read("out");
-    err = folder.read("err");
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-  }
-
-  nlohmann::json json() const { return nlohmann::json::parse(out); }
+struct CgApp : AppTest {
+  CgApp() : AppTest("idem-cg") { folder.write("in/a.csv", "2,1\n1,2\n"); }
 };
 
 TEST_F(CgApp, SolvesEveryPublicMatrix) {

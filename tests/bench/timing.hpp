@@ -11,6 +11,15 @@ namespace idem::bench {
 using Exec = Kokkos::DefaultExecutionSpace;
 using Vector = detail::Array<double, Exec>;
 
+template <class Work>
+double seconds_for(const Work& work) {
+  Exec().fence();
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  Exec().fence();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 /// Times `work` between two fences, after one warm run. `prepare` runs before each, untimed.
 template <class Prepare, class Work>
 void time_runs(benchmark::State& state, const Prepare& prepare, const Work& work) {
@@ -18,11 +27,7 @@ void time_runs(benchmark::State& state, const Prepare& prepare, const Work& work
   work();
   for ([[maybe_unused]] auto run : state) {
     prepare();
-    Exec().fence();
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    Exec().fence();
-    state.SetIterationTime(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    state.SetIterationTime(seconds_for(work));
   }
 }
 

@@ -15,6 +15,13 @@ namespace idem::test {
 using Path = std::filesystem::path;
 using Values = std::vector<double>;
 
+/// The largest cases are left out where arithmetic is slow: under a sanitizer, or with fma as a library call.
+#if defined(__SANITIZE_ADDRESS__) || !(defined(__FMA__) || defined(__aarch64__))
+inline constexpr bool is_optimised = false;
+#else
+inline constexpr bool is_optimised = true;
+#endif
+
 /// The same numbers on every platform, which the standard distributions do not promise.
 class Random {
  public:

@@ -1,0 +1,111 @@
+#include "gram/job.hpp"
+
+#include "io/files.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace idem::app {
+namespace {
+
+using detail::require;
+using Shape = std::vector<std::int64_t>;
+
+void check_outputs(const GramSettings& settings) {
+  std::set<io::Path> taken;
+  for (const io::Path& path : {settings.design, settings.weights, settings.response})
+    taken.insert(std::filesystem::weakly_canonical(std::filesystem::current_path() / path));
+  for (const io::Path& path : {settings.weighted_gram, settings.structural_gram, settings.moments}) {
+    if (path.empty()) continue;
+    io::check_array_output(path);
+    if (!taken.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second)
+      io::fail(path, "this output would overwrite an input or another output");
+  }
+}
+
+void read_design(const io::Path& path, GramJob& job) {
+  io::Array array = io::read_array(path, io::Entries::finite);
+  Shape shape = array.shape;
+  if (shape.empty() || shape.size() > 3)
+    io::fail(path, "a design is rows by columns, or channels by rows by columns, not ", io::shape_text(shape));
+  if (shape.size() == 1) shape.push_back(1);
+  if (shape.size() == 2) shape.insert(shape.begin(), 1);
+  if (shape[0] < 1 || shape[0] > 8)
+    io::fail(path, "the first axis of ", io::shape_text(shape), " counts channels, of which there are 1 to 8");
+  if (shape[2] == 0) io::fail(path, "it has no columns");
+  job.channels = shape[0];
+  job.rows = shape[1];
+  job.columns = shape[2];
+  job.design = std::move(array.values);
+}
+
+void read_weights(const io::Path& path, GramJob& job) {
+  io::Array array = io::read_array(path, io::Entries::finite);
+  const std::int64_t n = job.rows;
+  if (array.shape == Shape{n, job.packed()}) {
+    job.weights = std::move(array.values);
+  } else if (array.shape == Shape{n} || array.shape == Shape{n, 1} || array.shape == Shape{1, n}) {
+    // One number for a row weighs all its channels alike.
+    job.weights.assign(n * job.packed(), 0);
+    for (std::int64_t row = 0; row < n; ++row) {
+      for (std::int64_t c = 0, place = 0; c < job.channels; place += job.channels - c++)
+        job.weights[row * job.packed() + place] = array.values[row];
+    }
+  } else {
+    io::fail(path, "its shape is ", io::shape_text(array.shape), ", but the design needs one weight for each of its ",
+             n, " rows", job.channels > 1 ? ", or packed triangles of shape " + io::shape_text({n, job.packed()}) : "");
+  }
+}
+
+void read_response(const io::Path& path, GramJob& job) {
+  io::Array array = io::read_array(path, io::Entries::finite);
+  Shape shape = array.shape;
+  if (shape == Shape{job.channels, job.rows} || shape.size() == 1) shape.push_back(1);
+  if (shape.size() == 2) shape.insert(shape.begin(), 1);
+  if (shape.size() != 3 || shape[0] != job.channels || shape[1] != job.rows || shape[2] == 0) {
+    io::fail(path, "its shape is ", io::shape_text(array.shape), ", but the design has ",
+             job.channels > 1 ? std::to_string(job.channels) + " channels of " : "", job.rows, " rows");
+  }
+  job.responses = shape[2];
+  job.response = std::move(array.values);
+}
+
+void choose_blocks(const GramSettings& settings, GramJob& job) {
+  job.blocks = settings.blocks.empty() ? Shape{job.columns} : settings.blocks;
+  double total = 0;
+  for (const std::int64_t width : job.blocks) total += static_cast<double>(width);
+  require(total == static_cast<double>(job.columns), "the blocks' widths add up to ", total, ", but ",
+          settings.design.string(), " has ", job.columns, " columns");
+  for (const std::int64_t block : settings.pair)
+    require(block <= std::ssize(job.blocks), "the pair names block ", block, ", but there are ", job.blocks.size());
+}
+
+}  // namespace
+
+void bind(params::Schema& schema, GramSettings& settings) {
+  schema.add("Design", settings.design, "Rows by columns, or channels by rows by columns");
+  schema.add("Weights", settings.weights,
+             "One number for each row, or the upper triangle of its matrix by rows; by default 1");
+  schema.add("Blocks", settings.blocks, "The widths of the blocks of columns; by default one block");
+  schema.add("Pair", settings.pair, "Only the product of these two blocks, counted from 1");
+  schema.add("Response", settings.response, "y, shaped like a design of one or more columns");
+  schema.add("Weighted Gram", settings.weighted_gram, "Where to write X'WX");
+  schema.add("Structural Gram", settings.structural_gram, "Where to write X'X, summed over the channels");
+  schema.add("Moments", settings.moments, "Where to write X'Wy");
+}
+
+GramJob load(const GramSettings& settings) {
+  require(!settings.design.empty(), "give --design=FILE; see --help");
+  require(settings.pair.empty() || settings.pair.size() == 2, "--pair takes two blocks, such as 1,2");
+  require(settings.moments.empty() || !settings.response.empty(), "--moments needs --response=FILE");
+  require(settings.pair.empty() || settings.response.empty(), "--response needs all blocks, so leave out --pair");
+  check_outputs(settings);
+  GramJob job;
+  read_design(settings.design, job);
+  choose_blocks(settings, job);
+  if (!settings.weights.empty()) read_weights(settings.weights, job);
+  if (!settings.response.empty()) read_response(settings.response, job);
+  return job;
+}
+
+}  // namespace idem::app

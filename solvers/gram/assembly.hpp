@@ -1,0 +1,62 @@
+// The state of a GramAssembler: the lanes' sums, and the rows of a panel that is not yet full.
+#pragma once
+
+#include "gram/shape.hpp"
+#include "gram/source.hpp"
+#include "gram/totals.hpp"
+
+#include <functional>
+
+namespace idem::detail {
+
+template <class Scalar, class Exec>
+class GramAssembly {
+  using Matrix = StridedMatrix<const Scalar>;
+  using Pass = gram::Pass<Scalar>;
+
+ public:
+  /// Runs a pass on the instance.
+  using Traversal = std::function<void(const gram::Plan&, const Pass&)>;
+
+  GramAssembly(const Exec& exec, const Design<Scalar, Exec>& design, const GramOptions& options,
+               const std::function<Traversal(const gram::Plan&)>& make_traversal);
+
+  void assemble(const Design<Scalar, Exec>& design, const Matrix& weights, const GramOutputs<Scalar, Exec>& outputs);
+  void add(const Design<Scalar, Exec>& design, const Matrix& weights);
+  void finish(const GramOutputs<Scalar, Exec>& outputs);
+  void reset() { rows_ = 0; }
+
+ private:
+  /// Checks the next rows, points the source to them, and returns their number.
+  std::int64_t accept(const Design<Scalar, Exec>& design, const Matrix& weights);
+  void check(const GramOutputs<Scalar, Exec>& outputs) const;
+  void want(bool weighted, bool structural);
+  void add_panels(const gram::Source<Scalar, Exec>& source, std::int64_t first, std::int64_t end, bool may_continue);
+  void hold(std::int64_t first, std::int64_t end);
+  void point_to_held_rows();
+  void write(const GramOutputs<Scalar, Exec>& outputs, const gram::Head* heads);
+
+  std::int64_t held_rows() const { return rows_ % plan_.panel_rows; }
+  std::int64_t lane_size() const { return std::int64_t{plan_.cells} * gram::cell_sums; }
+  int lanes_for(std::int64_t rows) const {
+    return static_cast<int>(divide_up(min<std::int64_t>(rows, plan_.lanes * plan_.panel_rows), plan_.panel_rows));
+  }
+
+  Exec exec_;
+  GramOptions options_;
+  gram::Shape shape_;
+  gram::Plan plan_;
+  Traversal traverse_;
+  gram::Source<Scalar, Exec> given_, held_;
+  Array<gram::Head, Exec> heads_;
+  Array<double, Exec> tails_, bundles_;
+  Array<Scalar, Exec> held_values_;
+  Array<int, Exec> cell_numbers_;
+
+  std::int64_t rows_ = 0;
+  /// Without weights both Grams are the structural one.
+  bool has_weights_ = false;
+  bool wants_[gram::kinds] = {};
+};
+
+}  // namespace idem::detail
