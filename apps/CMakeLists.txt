@@ -1,23 +1,30 @@
-add_library(idem_app STATIC common/command_line.cpp common/report.cpp cg/coefficient_files.cpp cg/inputs.cpp gram/job.cpp)
+add_library(idem_app STATIC
+  cg/coefficient_files.cpp
+  cg/inputs.cpp
+  common/command_line.cpp
+  common/report.cpp
+  eigen/job.cpp
+  gram/job.cpp)
 idem_compile(idem_app HOST_ONLY)
 find_package(nlohmann_json REQUIRED)
 target_include_directories(idem_app PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(idem_app PUBLIC idem::io idem::params)
 target_link_libraries(idem_app PRIVATE nlohmann_json::nlohmann_json)
 
-add_executable(idem-cg cg/main.cpp)
-idem_compile(idem-cg)
-target_link_libraries(idem-cg PRIVATE idem_app idem::multigrid)
+function(idem_add_program name source)
+  add_executable(${name} ${source})
+  idem_compile(${name})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
 
-add_executable(idem-gram gram/main.cpp)
-idem_compile(idem-gram)
-target_link_libraries(idem-gram PRIVATE idem_app idem::gram)
-install(TARGETS idem-cg idem-gram)
+idem_add_program(idem-cg cg/main.cpp idem_app idem::multigrid)
+idem_add_program(idem-eigen eigen/main.cpp idem_app idem::eigen)
+idem_add_program(idem-gram gram/main.cpp idem_app idem::gram)
+install(TARGETS idem-cg idem-eigen idem-gram)
 
+idem_add_program(idem-example-eigen examples/gauss_legendre.cpp idem::eigen)
+idem_add_program(idem-example-gram examples/location_scale.cpp idem::gram)
 add_subdirectory(examples/embedding)
 idem_compile(idem-example-cg)
-add_executable(idem-example-gram examples/location_scale.cpp)
-idem_compile(idem-example-gram)
-target_link_libraries(idem-example-gram PRIVATE idem::gram)
 add_subdirectory(examples/flow)
 idem_compile(idem-example-flow)

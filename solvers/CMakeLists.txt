@@ -15,6 +15,9 @@ target_link_libraries(idem_multigrid PUBLIC idem::cg)
 idem_add_library(gram gram/assembly.cpp gram/gram_assembler.cpp gram/host_pass.cpp gram/plan.cpp gram/shape.cpp)
 target_link_libraries(idem_gram PUBLIC idem::core)
 
+idem_add_library(eigen eigen/rank_one_merge.cpp eigen/tridiagonal_eigensolver.cpp)
+target_link_libraries(idem_eigen PUBLIC idem::core)
+
 if(IDEM_ENABLE_FILES)
   target_sources(idem_params PRIVATE cg/parameters.cpp)
 endif()

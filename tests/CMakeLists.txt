@@ -4,7 +4,9 @@ find_package(nlohmann_json REQUIRED)
 # Tests that need no Kokkos are compiled apart, so that a GPU compiler never sees them.
 add_library(idem_host_tests OBJECT
   apps/cg_app_test.cpp
+  apps/eigen_app_test.cpp
   apps/gram_app_test.cpp
+  eigen/problems.cpp
   gram/model.cpp
   io/io_test.cpp
   params/params_test.cpp
@@ -19,7 +21,10 @@ add_executable(idem-tests
   cg/cg_interface_test.cpp
   cg/cg_outcome_test.cpp
   cg/singular_test.cpp
+  core/primitives_test.cpp
   dense/product_test.cpp
+  eigen/rank_one_test.cpp
+  eigen/tridiagonal_test.cpp
   gram/gram_test.cpp
   multigrid/cut_cell_operator_test.cpp
   multigrid/multigrid_test.cpp
@@ -29,11 +34,12 @@ add_executable(idem-tests
   sparse/csr_operator_test.cpp)
 idem_compile(idem-tests)
 target_link_libraries(idem-tests PRIVATE idem_host_tests idem::idem)
-add_dependencies(idem-tests idem-cg idem-gram)
+add_dependencies(idem-tests idem-cg idem-eigen idem-gram)
 # Without a GPU, its kernels run on threads. They are large and their speed is no matter.
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
-  target_sources(idem-tests PRIVATE dense/emulated_product_test.cpp gram/emulated_gram_test.cpp)
-  set_source_files_properties(dense/emulated_product_test.cpp gram/emulated_gram_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  set(emulated dense/emulated_product_test.cpp eigen/emulated_eigen_test.cpp gram/emulated_gram_test.cpp)
+  target_sources(idem-tests PRIVATE ${emulated})
+  set_source_files_properties(${emulated} PROPERTIES COMPILE_OPTIONS -O0)
 endif()
 configure_file(fingerprints.txt "${PROJECT_BINARY_DIR}/bin/fingerprints.txt" COPYONLY)
 
@@ -45,6 +51,7 @@ foreach(threads 1 2 3 7)
 endforeach()
 
 add_test(NAME example_cg COMMAND idem-example-cg)
+add_test(NAME example_eigen COMMAND idem-example-eigen)
 add_test(NAME example_gram COMMAND idem-example-gram)
 add_test(NAME example_flow COMMAND idem-example-flow 16 6)
 

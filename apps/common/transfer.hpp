@@ -46,4 +46,14 @@ auto download(const Exec& exec, const View& array) {
   return values;
 }
 
+template <class Exec, class View>
+std::vector<double> download_as_doubles(const Exec& exec, const View& array) {
+  auto values = download(exec, array);
+  if constexpr (std::is_same_v<decltype(values), std::vector<double>>) {
+    return values;
+  } else {
+    return {values.begin(), values.end()};
+  }
+}
+
 }  // namespace idem::app

@@ -1,27 +1,14 @@
 #include "gram/job.hpp"
 
-#include "io/files.hpp"
+#include "common/outputs.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace idem::app {
 namespace {
 
 using detail::require;
 using Shape = std::vector<std::int64_t>;
-
-void check_outputs(const GramSettings& settings) {
-  std::set<io::Path> taken;
-  for (const io::Path& path : {settings.design, settings.weights, settings.response})
-    taken.insert(std::filesystem::weakly_canonical(std::filesystem::current_path() / path));
-  for (const io::Path& path : {settings.weighted_gram, settings.structural_gram, settings.moments}) {
-    if (path.empty()) continue;
-    io::check_array_output(path);
-    if (!taken.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second)
-      io::fail(path, "this output would overwrite an input or another output");
-  }
-}
 
 void read_design(const io::Path& path, GramJob& job) {
   io::Array array = io::read_array(path, io::Entries::finite);
@@ -99,7 +86,8 @@ GramJob load(const GramSettings& settings) {
   require(settings.pair.empty() || settings.pair.size() == 2, "--pair takes two blocks, such as 1,2");
   require(settings.moments.empty() || !settings.response.empty(), "--moments needs --response=FILE");
   require(settings.pair.empty() || settings.response.empty(), "--response needs all blocks, so leave out --pair");
-  check_outputs(settings);
+  check_outputs({settings.design, settings.weights, settings.response},
+                {settings.weighted_gram, settings.structural_gram, settings.moments});
   GramJob job;
   read_design(settings.design, job);
   choose_blocks(settings, job);

@@ -14,10 +14,14 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+enum class Precision { float64, float32 };
+
 struct Array {
   std::vector<std::int64_t> shape;
   /// The last index runs fastest.
   std::vector<double> values;
+  /// How a .npy file holds them.
+  Precision precision = Precision::float64;
 };
 
 /// Compressed rows, each sorted by column and without repeats.

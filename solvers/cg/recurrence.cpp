@@ -1,5 +1,7 @@
 #include "cg/recurrence.hpp"
 
+#include "core/exponent.hpp"
+
 namespace idem::detail {
 
 template <class Scalar, class Exec>

@@ -94,7 +94,7 @@ class HostTask {
   }
 
   void weigh_group(const double* __restrict x, unsigned present, unsigned wanted) const {
-    constexpr int vectors = group_columns / Simd<double>::width;
+    constexpr int vectors = group_columns / simd_width<double>;
     for (int c = 0; c < Channels; ++c) {
       for (int row = 0; (wanted >> c & 1) != 0 && row < panel_rows; ++row) {
         RegisterTile<double, vectors, 1> y(nullptr, 0);

@@ -15,7 +15,34 @@ KOKKOS_FORCEINLINE_FUNCTION float fma(float a, float b, float c) { return ::fmaf
 KOKKOS_FORCEINLINE_FUNCTION double abs(double a) { return ::fabs(a); }
 KOKKOS_FORCEINLINE_FUNCTION float abs(float a) { return ::fabsf(a); }
 KOKKOS_FORCEINLINE_FUNCTION double sqrt(double a) { return ::sqrt(a); }
+KOKKOS_FORCEINLINE_FUNCTION float sqrt(float a) { return ::sqrtf(a); }
+KOKKOS_FORCEINLINE_FUNCTION double ldexp(double a, int exponent) { return ::ldexp(a, exponent); }
+KOKKOS_FORCEINLINE_FUNCTION float ldexp(float a, int exponent) { return ::ldexpf(a, exponent); }
 KOKKOS_FORCEINLINE_FUNCTION bool is_finite(double a) { return abs(a) <= 0x1.fffffffffffffp1023; }
+
+/// 1 / a, for 2^-120 < |a| < 2^120 in float and 2^-1000 < |a| < 2^1000 in double. On Hopper these are the steps of the
+/// division without its branch for other arguments, which keeps the compiler from overlapping several.
+KOKKOS_FORCEINLINE_FUNCTION double reciprocal(double a) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+  double estimate;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(a));
+  estimate = __hiloint2double(__double2hiint(estimate), __double2hiint(a) + 0x300402);
+  const double error = fma(-a, estimate, 1.0);
+  estimate = fma(estimate, fma(error, error, error), estimate);
+  return fma(estimate, fma(-a, estimate, 1.0), estimate);
+#else
+  return 1 / a;
+#endif
+}
+KOKKOS_FORCEINLINE_FUNCTION float reciprocal(float a) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+  float estimate;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(a));
+  return fma(estimate, fma(-a, estimate, 1.0F), estimate);
+#else
+  return 1 / a;
+#endif
+}
 
 /// sum + a·b in double, whatever the precision of a and b.
 KOKKOS_FORCEINLINE_FUNCTION double add_product(double sum, double a, double b) { return fma(a, b, sum); }
@@ -39,7 +66,7 @@ template <class To, class From>
 KOKKOS_FORCEINLINE_FUNCTION To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  memcpy(&to, &from, sizeof to);
+  memcpy(static_cast<void*>(&to), &from, sizeof to);
   return to;
 }
 
@@ -49,11 +76,6 @@ template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T kept_if(std::uint64_t keep, T value) {
   using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
   return bit_cast<T>(bit_cast<Bits>(value) & (Bits{0} - static_cast<Bits>(keep)));
-}
-
-/// The power of two that takes a positive, finite `magnitude` close to one. It and its inverse are normal numbers.
-inline double normalising_scale(double magnitude) {
-  return std::ldexp(1.0, -std::clamp(std::ilogb(magnitude), -1022, 1022));
 }
 
 }  // namespace idem::detail

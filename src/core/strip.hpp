@@ -34,6 +34,11 @@
 #define IDEM_UNROLL IDEM_PRAGMA(GCC unroll 8)
 #endif
 #endif
+#if IDEM_FOR_DEVICE
+#define IDEM_DEVICE_UNROLL(count) IDEM_PRAGMA(unroll count)
+#else
+#define IDEM_DEVICE_UNROLL(count)
+#endif
 #define IDEM_PRAGMA(text) _Pragma(#text)
 
 namespace idem::detail {

@@ -35,6 +35,12 @@ struct WarpTeam {
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const { member.team_barrier(); }
 };
 
+/// Whether lanes can read each other's registers, through `word_from`.
+template <class Member>
+inline constexpr bool can_shuffle = requires(Member member) {
+  member.word_from(0U, 0, 1);
+};
+
 struct League {
   std::int64_t teams;
   int warps;
@@ -76,6 +82,12 @@ struct BlockMember {
   __device__ static int team_rank() { return static_cast<int>(threadIdx.x); }
   __device__ static int team_size() { return static_cast<int>(blockDim.x); }
   __device__ static void team_barrier() { __syncthreads(); }
+
+  /// The `word` of lane `source` in this aligned group of `lanes`, all of which must call.
+  __device__ static std::uint32_t word_from(std::uint32_t word, int source, int lanes) {
+    const unsigned first = threadIdx.x & (warp_lanes - lanes);
+    return __shfl_sync(all_lanes >> (warp_lanes - lanes) << first, word, source, lanes);
+  }
 };
 
 template <class Kernel>

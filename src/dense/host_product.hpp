@@ -67,6 +67,7 @@ class HostProduct {
         if (!is_last) continue;
         const int height = min(Tile::rows, band.count - i), width = min(Tile::columns, columns_.count - j);
         for (int column = 0; column < width; ++column) {
+          IDEM_SIMD_LOOP
           for (int row = 0; row < height; ++row)
             product.consume(band.first + i + row, columns_.first + j + column, finished[column * Tile::rows + row]);
         }
@@ -88,5 +89,35 @@ class HostProduct {
   Interval rows_, columns_;
   Scalar *left_, *right_, *sums_;
 };
+
+template <int Vectors, class Product>
+void multiply_padded_rows(const Product& product, int first) {
+  using Scalar = typename Product::value_type;
+  using Tile = RegisterTile<Scalar, Vectors, 4>;
+  const int height = min(Tile::rows, product.rows - first);
+  alignas(64) Scalar sums[Tile::rows * Tile::columns];
+  for (int j = 0; j < product.columns; j += Tile::columns) {
+    Tile tile(nullptr, 0);
+    for (int k = 0; k < product.depth; ++k) tile.add(product.left.address(first, k), product.right.address(j, k));
+    tile.store(sums, Tile::rows);
+    for (int column = 0; column < min(Tile::columns, product.columns - j); ++column) {
+      const auto consume = [&](int count) {
+        IDEM_SIMD_LOOP
+        for (int row = 0; row < count; ++row) product.consume(first + row, j + column, sums[column * Tile::rows + row]);
+      };
+      height == Tile::rows ? consume(Tile::rows) : consume(height);
+    }
+  }
+}
+
+/// A product that fits the first cache, without packing. The operands have no hooks, and their indices are contiguous
+/// and readable up to a whole vector.
+template <class Product>
+void multiply_padded(const Product& product) {
+  constexpr int width = simd_width<typename Product::value_type>;
+  int first = 0;
+  for (; product.rows - first > width; first += 2 * width) multiply_padded_rows<2>(product, first);
+  if (first < product.rows) multiply_padded_rows<1>(product, first);
+}
 
 }  // namespace idem::detail

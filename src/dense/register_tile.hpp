@@ -1,8 +1,7 @@
 // The CPU form of the tile product: a block of outputs that stays in SIMD registers.
 #pragma once
 
-#include "core/strip.hpp"
-#include "dense/simd.hpp"
+#include "core/simd.hpp"
 
 namespace idem::detail {
 
@@ -12,7 +11,7 @@ class RegisterTile {
   using Vector = Simd<Scalar>;
 
  public:
-  static constexpr int rows = Vectors * Vector::width, columns = Columns;
+  static constexpr int rows = Vectors * simd_width<Scalar>, columns = Columns;
 
   /// Zero, if `from` is null.
   [[gnu::always_inline]] RegisterTile(const Scalar* from, std::int64_t pitch) {
@@ -20,7 +19,7 @@ class RegisterTile {
     for (int j = 0; j < Columns; ++j) {
       IDEM_UNROLL
       for (int v = 0; v < Vectors; ++v)
-        sums_[j][v] = from == nullptr ? Vector::broadcast(0) : Vector::load(from + j * pitch + v * Vector::width);
+        sums_[j][v] = from == nullptr ? Vector{} : load<Vector>(from + j * pitch + v * simd_width<Scalar>);
     }
   }
 
@@ -28,12 +27,12 @@ class RegisterTile {
   [[gnu::always_inline]] void add(const Scalar* left, const Scalar* right) {
     Vector column[Vectors];
     IDEM_UNROLL
-    for (int v = 0; v < Vectors; ++v) column[v] = Vector::load(left + v * Vector::width);
+    for (int v = 0; v < Vectors; ++v) column[v] = load<Vector>(left + v * simd_width<Scalar>);
     IDEM_UNROLL
     for (int j = 0; j < Columns; ++j) {
-      const Vector factor = Vector::broadcast(right[j]);
+      const Vector factor = broadcast<Vector>(right[j]);
       IDEM_UNROLL
-      for (int v = 0; v < Vectors; ++v) sums_[j][v].add_product(column[v], factor);
+      for (int v = 0; v < Vectors; ++v) sums_[j][v] = fma(column[v], factor, sums_[j][v]);
     }
   }
 
@@ -41,7 +40,7 @@ class RegisterTile {
     IDEM_UNROLL
     for (int j = 0; j < Columns; ++j) {
       IDEM_UNROLL
-      for (int v = 0; v < Vectors; ++v) sums_[j][v].store(to + j * pitch + v * Vector::width);
+      for (int v = 0; v < Vectors; ++v) detail::store(to + j * pitch + v * simd_width<Scalar>, sums_[j][v]);
     }
   }
 

@@ -58,6 +58,16 @@ void decode(const char* bytes, bool swap, std::span<double> values) {
   }
 }
 
+template <class T>
+void encode(std::ostream& out, const Array& array) {
+  xt::detail::write_header(out, xt::detail::build_typestring<T>(), false, array.shape);
+  std::vector<T> piece;
+  for (auto next = array.values.begin(); next != array.values.end(); next += std::ssize(piece)) {
+    piece.assign(next, next + std::min<std::ptrdiff_t>(array.values.end() - next, 1 << 15));
+    out.write(reinterpret_cast<const char*>(piece.data()), static_cast<std::streamsize>(piece.size() * sizeof(T)));
+  }
+}
+
 std::vector<double> to_row_major(const std::vector<double>& values, const std::vector<std::size_t>& shape) {
   std::vector<double> result(values.size());
   const auto source = xt::adapt<xt::layout_type::column_major>(values, shape);
@@ -92,7 +102,8 @@ Array read_npy(const Path& path) {
   }
   require_memory(path.string() + ": the array", (header.fortran_order ? 16 : 8) * count);
 
-  Array array{{header.shape.begin(), header.shape.end()}, {}};
+  Array array{
+      {header.shape.begin(), header.shape.end()}, {}, decoder->first == "f4" ? Precision::float32 : Precision::float64};
   const auto total = static_cast<std::size_t>(count);
   array.values.reserve(total);
   // In pieces that fit a cache, so that the file is never in memory beside its values.
@@ -108,9 +119,7 @@ Array read_npy(const Path& path) {
 }
 
 void write_npy(std::ostream& out, const Array& array) {
-  xt::detail::write_header(out, xt::detail::build_typestring<double>(), false, array.shape);
-  out.write(reinterpret_cast<const char*>(array.values.data()),
-            static_cast<std::streamsize>(array.values.size() * sizeof(double)));
+  array.precision == Precision::float32 ? encode<float>(out, array) : encode<double>(out, array);
 }
 
 }  // namespace idem::io

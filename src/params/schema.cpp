@@ -55,6 +55,15 @@ void Schema::add(std::string name, double& field, std::string help) {
       {std::move(name), std::move(help), field, "a number that is not negative, such as 0.5 or 1e-8", parse});
 }
 
+void Schema::add(std::string name, std::optional<double>& field, std::string help) {
+  const auto parse = [&field](const std::string& text, const path&) {
+    field = io::to_real(io::trimmed(text));
+    return field && std::isfinite(*field);
+  };
+  parameters_.push_back(
+      {std::move(name), std::move(help), std::string(), "a number, such as -0.5 or 1e3", parse, "NUMBER"});
+}
+
 void Schema::add(std::string name, std::int64_t& field, std::string help, std::int64_t least, std::int64_t most) {
   const auto parse = [&field, least, most](const std::string& text, const path&) {
     field = io::to_integer(io::trimmed(text)).value_or(least - 1);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -18,6 +19,8 @@ class Schema {
  public:
   /// A finite number that is not negative.
   void add(std::string name, double& field, std::string help);
+  /// A finite number of either sign, with no default.
+  void add(std::string name, std::optional<double>& field, std::string help);
   void add(std::string name, std::int64_t& field, std::string help, std::int64_t least = 0,
            std::int64_t most = INT64_MAX);
   void add(std::string name, std::filesystem::path& field, std::string help);

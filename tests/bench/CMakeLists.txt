@@ -7,14 +7,14 @@ target_link_libraries(idem-bench PRIVATE idem_app idem::idem benchmark::benchmar
 set_source_files_properties(kernels_cg.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 target_sources(idem-bench PRIVATE kernels_cg.cpp)
 
-# The peer for dense products is cuBLAS on a GPU, and OpenBLAS on a CPU.
+# The peers for dense work are cuBLAS and cuSOLVER on a GPU, and OpenBLAS with its LAPACK on a CPU.
 find_library(IDEM_OPENBLAS_LIBRARY openblas)
 if(Kokkos_DEVICES MATCHES "CUDA")
   find_package(CUDAToolkit REQUIRED)
-  target_sources(idem-bench PRIVATE gram_bench.cpp product_bench.cpp)
-  target_link_libraries(idem-bench PRIVATE CUDA::cublas)
+  target_sources(idem-bench PRIVATE eigen_bench.cpp gram_bench.cpp product_bench.cpp)
+  target_link_libraries(idem-bench PRIVATE CUDA::cublas CUDA::cusolver)
 elseif(IDEM_OPENBLAS_LIBRARY AND NOT Kokkos_DEVICES MATCHES "HIP|SYCL")
-  target_sources(idem-bench PRIVATE gram_bench.cpp product_bench.cpp)
+  target_sources(idem-bench PRIVATE eigen_bench.cpp gram_bench.cpp product_bench.cpp)
   target_link_libraries(idem-bench PRIVATE "${IDEM_OPENBLAS_LIBRARY}")
 endif()
 

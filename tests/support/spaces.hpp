@@ -33,8 +33,7 @@ struct SpaceNames {
 
 template <class Exec, class View>
 Values doubles(const Exec& exec, const View& array) {
-  const auto values = download(exec, array);
-  return {values.begin(), values.end()};
+  return app::download_as_doubles(exec, array);
 }
 
 template <class Scalar>

@@ -1,0 +1,110 @@
+#include <idem/fingerprint.hpp>
+#include <idem/rank_one_merge.hpp>
+#include <idem/tridiagonal_eigensolver.hpp>
+
+#include "common/backend.hpp"
+#include "common/report.hpp"
+#include "common/transfer.hpp"
+#include "eigen/job.hpp"
+
+namespace idem::app {
+namespace {
+
+template <class Scalar, class Exec>
+class Run {
+  template <class Shape>
+  using View = Kokkos::View<Shape, Kokkos::LayoutRight, typename Exec::memory_space>;
+  using Array = detail::Array<Scalar, Exec>;
+
+ public:
+  Run(const Exec& exec, const EigenSettings& settings, const EigenJob& job)
+      : exec_(exec), settings_(settings), job_(job), options_{job.items, !settings.eigenvectors.empty()} {}
+
+  ExitCode solve_and_report(bool json) {
+    const auto n = static_cast<double>(job_.n), items = static_cast<double>(job_.items);
+    if (options_.vectors) {
+      io::require_memory(detail::concatenate("the eigenvectors of ", job_.items, " by ", job_.n, " by ", job_.n),
+                         n * n * ((8 + sizeof(Scalar)) * items + 2.5 * sizeof(Scalar)));
+    }
+    const EigenResult<Exec> result = job_.kind == EigenJob::tridiagonal
+                                         ? solve<TridiagonalEigensolver<Scalar, Exec>>()
+                                         : solve<RankOneMerge<Scalar, Exec>>(static_cast<Scalar>(job_.rho));
+    publish(values_, 1, settings_.eigenvalues);
+    if (options_.vectors) publish(vectors_, 2, settings_.eigenvectors);
+
+    const std::vector<EigenStatus> status = download(exec_, result.status);
+    const auto failure =
+        std::find_if(status.begin(), status.end(), [](auto each) { return each != EigenStatus::success; });
+    Report report;
+    report.add("status", std::string(to_string(result.succeeded() ? EigenStatus::success : *failure)));
+    report.add("failed", result.failed);
+    if (!result.succeeded()) report.add("first_failed", failure - status.begin() + 1);
+    report.add("matrices", job_.items);
+    report.add("order", job_.n);
+    report.add("precision", sizeof(Scalar) == 8 ? "double" : "float");
+    report.add("backend", Exec::name());
+    report.add("fingerprint", fingerprint_.hex());
+    report.add("setup_ms", setup_ms_);
+    report.add("solve_ms", solve_ms_);
+    report.print(json);
+    return result.succeeded() ? success : fell_short;
+  }
+
+ private:
+  template <class Solver, class... Rho>
+  EigenResult<Exec> solve(Rho... rho) {
+    const Stopwatch setup;
+    Solver solver(exec_, job_.n, options_);
+    const Array diagonal = upload<Scalar>(exec_, job_.diagonal), other = upload<Scalar>(exec_, job_.other);
+    values_ = detail::allocate<Array>(exec_, "values", job_.items * job_.n);
+    typename Solver::Vectors vectors;
+    if (options_.vectors) {
+      vectors_ = detail::allocate<Array>(exec_, "vectors", job_.items * job_.n * job_.n);
+      vectors = View<Scalar***>(vectors_.data(), job_.items, job_.n, job_.n);
+    }
+    const auto table = [&](const Array& array, std::int64_t length) {
+      return View<Scalar**>(array.data(), job_.items, length);
+    };
+    setup_ms_ = setup.milliseconds();
+    const Stopwatch solve;
+    auto result = solver.solve(table(diagonal, job_.n), table(other, job_.n - 1 + sizeof...(Rho)), rho...,
+                               table(values_, job_.n), vectors);
+    solve_ms_ = solve.milliseconds();
+    return result;
+  }
+
+  void publish(Array& results, int axes, const io::Path& path) {
+    const io::Array array{job_.shape(axes), download_as_doubles(exec_, std::exchange(results, {})), job_.precision};
+    fingerprint_.add(array.values);
+    if (!path.empty()) io::write_array(path, array);
+  }
+
+  Exec exec_;
+  const EigenSettings& settings_;
+  const EigenJob& job_;
+  EigenOptions options_;
+  Array values_, vectors_;
+  Fingerprint fingerprint_;
+  double setup_ms_ = 0, solve_ms_ = 0;
+};
+
+}  // namespace
+}  // namespace idem::app
+
+int main(int argc, char** argv) {
+  using namespace idem::app;
+  EigenSettings settings;
+  Backend backend{};
+  idem::params::Schema schema;
+  idem::app::bind(schema, settings);
+  idem::app::bind(schema, backend);
+  const About about{"idem-eigen", "Solves symmetric eigenproblems, with the same bits on every back end."};
+  return run_app(about, schema, argc, argv, [&](const Invocation& invocation) {
+    const EigenJob job = load(settings);
+    return on_backend(invocation, backend, [&]<class Exec>(const Exec& exec) {
+      if (job.precision == idem::io::Precision::float32)
+        return Run<float, Exec>(exec, settings, job).solve_and_report(invocation.json);
+      return Run<double, Exec>(exec, settings, job).solve_and_report(invocation.json);
+    });
+  });
+}

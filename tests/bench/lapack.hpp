@@ -1,0 +1,93 @@
+// The vendor's symmetric eigensolver for the default execution space.
+#pragma once
+
+#include "core/team.hpp"
+#include "timing.hpp"
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <cusolverDn.h>
+#else
+// NOLINTBEGIN(readability-identifier-naming): Fortran's names
+extern "C" {
+void dstedc_(const char*, const int*, double*, double*, double*, const int*, double*, const int*, int*, const int*,
+             int*, std::size_t);
+void sstedc_(const char*, const int*, float*, float*, float*, const int*, float*, const int*, int*, const int*, int*,
+             std::size_t);
+}
+// NOLINTEND(readability-identifier-naming)
+#endif
+
+namespace idem::bench {
+
+template <class Scalar>
+struct TridiagonalBatch {
+  using Table = Kokkos::View<Scalar**, Kokkos::LayoutRight>;
+  using Matrices = Kokkos::View<Scalar***, Kokkos::LayoutRight>;
+
+  int n, items;
+  Table diagonal, off_diagonal, values;
+  Matrices vectors;
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <class Scalar>
+struct WriteDense {
+  TridiagonalBatch<Scalar> batch;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t k) const {
+    const std::int64_t n = batch.n, item = k / (n * n), j = k / n % n, i = k % n;
+    batch.vectors(item, j, i) = i == j ? batch.diagonal(item, j) : i == j + 1 ? batch.off_diagonal(item, j) : 0;
+  }
+};
+
+/// cuSOLVER has no entry for tridiagonal matrices, so it gets them dense.
+template <class Scalar>
+void time_vendor(benchmark::State& state, const TridiagonalBatch<Scalar>& batch) {
+  constexpr cudaDataType type = sizeof(Scalar) == 8 ? CUDA_R_64F : CUDA_R_32F;
+  cusolverDnHandle_t handle{};
+  cusolverDnCreate(&handle);
+  cusolverDnSetStream(handle, Exec().cuda_stream());
+  const auto call = [&](auto function, auto... rest) {
+    if (function(handle, nullptr, CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, batch.n, type, batch.vectors.data(),
+                 batch.n, type, batch.values.data(), type, rest...) != CUSOLVER_STATUS_SUCCESS)
+      state.SkipWithError("cuSOLVER failed");
+  };
+  std::size_t device_bytes = 0, host_bytes = 0;
+  batch.items == 1 ? call(cusolverDnXsyevd_bufferSize, &device_bytes, &host_bytes)
+                   : call(cusolverDnXsyevBatched_bufferSize, &device_bytes, &host_bytes, batch.items);
+  const Kokkos::View<char*> work("work", device_bytes);
+  const Kokkos::View<int*> info("info", batch.items);
+  std::vector<char> host_work(host_bytes);
+  time_runs(
+      state, [&] { detail::for_each_index("dense", Exec(), batch.vectors.size(), WriteDense<Scalar>{batch}); },
+      [&] {
+        batch.items == 1 ? call(cusolverDnXsyevd, work.data(), device_bytes, host_work.data(), host_bytes, info.data())
+                         : call(cusolverDnXsyevBatched, work.data(), device_bytes, host_work.data(), host_bytes,
+                                info.data(), batch.items);
+      });
+  cusolverDnDestroy(handle);
+}
+#else
+/// LAPACK's stedc: one matrix a thread, or a single one with threaded BLAS.
+template <class Scalar>
+void time_vendor(benchmark::State& state, const TridiagonalBatch<Scalar>& batch) {
+  const int n = batch.n, threads = std::min(Exec().concurrency(), batch.items);
+  const int reals = 1 + 4 * n + n * n, integers = 3 + 5 * n;
+  const typename TridiagonalBatch<Scalar>::Table work("work", threads, reals + n);
+  const Kokkos::View<int**, Kokkos::LayoutRight> integer_work("integers", threads, integers);
+  const auto share = [&](int thread) {
+    for (int item = thread; item < batch.items; item += threads) {
+      Scalar *const d = &batch.values(item, 0), *const e = &work(thread, reals);
+      std::copy_n(&batch.diagonal(item, 0), n, d);
+      std::copy_n(&batch.off_diagonal(item, 0), n - 1, e);
+      int info = 0;
+      std::get<sizeof(Scalar) / 8>(std::pair(&sstedc_, &dstedc_))("I", &n, d, e, &batch.vectors(item, 0, 0), &n,
+                                                                  &work(thread, 0), &reals, &integer_work(thread, 0),
+                                                                  &integers, &info, 1);
+    }
+  };
+  time_runs(state, [&] { threads == 1 ? share(0) : Kokkos::parallel_for(threads, share); });
+}
+#endif
+
+}  // namespace idem::bench
