@@ -23,6 +23,7 @@ add_executable(idem-tests
   cg/singular_test.cpp
   core/primitives_test.cpp
   dense/product_test.cpp
+  eigen/owner_test.cpp
   eigen/rank_one_test.cpp
   eigen/tridiagonal_test.cpp
   gram/gram_test.cpp

@@ -20,12 +20,14 @@ struct DeviceSubtrees {
 
   /// Odd, so that neither rows nor columns meet in a bank.
   KOKKOS_FORCEINLINE_FUNCTION static int pitch(int size) { return size | 1; }
+  KOKKOS_FORCEINLINE_FUNCTION static int capacity(int size, int subtrees) { return (subtrees * size + 3) & -4; }
   KOKKOS_FORCEINLINE_FUNCTION static int q_bytes(int size, int subtrees, bool vectors) {
     return vectors ? (static_cast<int>(sizeof(Scalar)) * (subtrees * size * pitch(size) + block_rows) + 15) & -16 : 0;
   }
   static std::size_t scratch_bytes(int size, int warps, bool vectors) {
     const int threads = warps * warp_lanes;
-    return q_bytes(size, threads / size, vectors) + Merge<Scalar>::bytes(threads) + threads * sizeof(std::uint64_t);
+    return q_bytes(size, threads / size, vectors) + Merge<Scalar>::bytes(capacity(size, threads / size)) +
+           threads * sizeof(std::uint64_t);
   }
 
   template <class Team>
@@ -41,7 +43,7 @@ struct DeviceSubtrees {
 
     // An idle thread is a crew of its own, with no rows.
     char* const memory = team.scratch + q_bytes(size, per_team, has_vectors);
-    auto* const board = reinterpret_cast<std::uint64_t*>(memory + Merge<Scalar>::bytes(team.size()));
+    auto* const board = reinterpret_cast<std::uint64_t*>(memory + Merge<Scalar>::bytes(capacity(size, per_team)));
     const auto rows_at = [&](int depth) {
       return is_idle ? Interval{0, 0} : tree.node(depth, leaf >> (leaf_level - depth));
     };
@@ -50,7 +52,7 @@ struct DeviceSubtrees {
       return Crew<Team>{team, rank_in(rows), max(rows.count, 1), board + team.rank() - rank_in(rows)};
     };
     const auto merge_of = [&](Interval rows, int cut) {
-      return Merge<Scalar>(memory, team.size(), {team.rank() - rank_in(rows), rows.count}, cut);
+      return Merge<Scalar>(memory, capacity(size, per_team), {team.rank() - rank_in(rows), rows.count}, cut);
     };
     const auto q_of = [&](Interval rows) {
       const Panel<Scalar> q{reinterpret_cast<Scalar*>(team.scratch) + in_team * size * pitch(size), pitch(size)};

@@ -94,7 +94,8 @@ class Gpu {
   static std::int64_t wave_bytes() { return std::int64_t{1} << 36; }
 
   int prepare(const Tree& tree, const EigenOptions& options) {
-    int level = tree.level_within(TUNE("TUNE_S", 64));
+    // Beyond this size too few teams fit a multiprocessor, and a level in the workspace is faster.
+    int level = tree.level_within(104);
     while (Subtrees::scratch_bytes(tree.largest_node(level), divide_up(tree.largest_node(level), warp_lanes), true) >
            launch_.scratch_bytes())
       ++level;
@@ -113,8 +114,7 @@ class Gpu {
 
   template <class Step>
   void crews(const char* label, std::int64_t count, int size, const Step& step) const {
-    const int warps =
-        std::clamp(size / TUNE("TUNE_C", count < 256 ? 64 : 128), size > 32 ? 2 : 1, CrewKernel<Step>::most_warps);
+    const int warps = std::clamp(size / (count < 256 ? 64 : 128), size > 32 ? 2 : 1, CrewKernel<Step>::most_warps);
     launch_(label, {count, warps, warps * warp_lanes * sizeof(std::uint64_t)}, CrewKernel<Step>{step});
   }
 
@@ -122,9 +122,7 @@ class Gpu {
   template <class Step>
   void owners(const char* label, std::int64_t count, int size, const Step& step) const {
     int lane_bits = 0;
-    while (lane_bits < TUNE("TUNE_G", 3) && (count * size << lane_bits) < TUNE("TUNE_B", 100000) &&
-           2 * chunk_poles << lane_bits <= size)
-      ++lane_bits;
+    while (lane_bits < 3 && (count * size << lane_bits) < 100'000 && 2 * chunk_poles << lane_bits <= size) ++lane_bits;
     const LooseWarps warps{static_cast<unsigned>(count),
                            static_cast<unsigned>(divide_up(size << lane_bits, warp_lanes))};
     launch_(label, warps.league(), OwnerKernel<Scalar, Step>{warps, lane_bits, step});

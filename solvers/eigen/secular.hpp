@@ -4,9 +4,6 @@
 #include "eigen/merge.hpp"
 #include "eigen/owner.hpp"
 
-#ifndef TUNE_COUNT
-#define TUNE_COUNT
-#endif
 namespace idem::detail::eigen {
 
 /// The unknown is x > 0, the distance from the nearer pole. Each step solves a model with that pole and one other,
@@ -41,22 +38,25 @@ class SecularSearch {
   /// `reach` is about the sum of the weights.
   KOKKOS_FORCEINLINE_FUNCTION Root<Real> find(Scalar reach) {
     start(reach);
+    Real f = {}, slope = {}, bend = {};
+    auto is_done = x_ < 0;
     for (int step = 0;; ++step) {
       const Sums sums = evaluate();
       if (step == 0) choose_origin(1 + sums.terms);
-      const Real f = direction_ * (1 + sums.terms), bend = direction_ * sums.bend;
-      const auto is_near = abs(f) <= last_step * sums.slope;
-      const auto is_done =
-          is_near || abs(f) <= 2 * epsilon * (1 + sums.magnitudes) || high_ - low_ <= 2 * epsilon * high_;
-      if (all_of(is_done)) return {origin_, direction_ * (is_near ? polished(f, sums.slope, bend) : x_)};
-      // A lane that is done stays where it is, and so gets the same sums again.
+      // A lane that is done keeps its sums while the others go on.
+      f = is_done ? f : direction_ * (1 + sums.terms);
+      slope = is_done ? slope : sums.slope;
+      bend = is_done ? bend : direction_ * sums.bend;
+      const auto is_near = abs(f) <= last_step * slope;
+      is_done =
+          is_done || is_near || abs(f) <= 2 * epsilon * (1 + sums.magnitudes) || high_ - low_ <= 2 * epsilon * high_;
+      if (all_of(is_done)) return {origin_, direction_ * (is_near ? polished(f, slope, bend) : x_)};
       low_ = !is_done && f < 0 ? x_ : low_;
       high_ = !is_done && f > 0 ? x_ : high_;
       const Real halfway = bit_cast<Real>((bit_cast<Bits>(low_) >> 1) + (bit_cast<Bits>(high_) >> 1));
-      const Real guess = step < trusted_steps || step % 2 == 1 ? model_root(f, sums.slope, bend, step == 0) : halfway;
+      const Real guess = step < trusted_steps || step % 2 == 1 ? model_root(f, slope, bend, step == 0) : halfway;
       const Real next = guess > low_ && guess < high_ ? guess : halfway;
       x_ = is_done ? x_ : next;
-      TUNE_COUNT
     }
   }
 

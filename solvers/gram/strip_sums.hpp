@@ -139,7 +139,12 @@ class StripSums {
     IDEM_UNROLL
     for (int slot = 0; slot < run_slots; ++slot)
       rights[slot][structural] = Cell::right(lane_, reader(from, run, slot, right_));
-    if (!holds(weighted) || !weighs) return;
+    if constexpr (holds(weighted)) {
+      if (weighs) weigh_rights(from, run, present, rights);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void weigh_rights(const Slabs& from, int run, unsigned present, Rights* rights) const {
     IDEM_UNROLL
     for (int slot = 0; slot < run_slots; ++slot) rights[slot][weighted] = {};
     IDEM_UNROLL

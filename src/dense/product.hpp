@@ -4,7 +4,6 @@
 #include "dense/device_product.hpp"
 #include "dense/host_product.hpp"
 
-#define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
 namespace idem::detail {
 
 /// A whole product inside a GPU team of `Shape::warps` warps. It overwrites two or three buffers of the team's scratch,
@@ -99,7 +98,7 @@ class Multiplier {
         const auto tile = tiles.tile(worker.index, product.rows, product.columns);
         if (!tile.is_empty()) Host(worker, tile.rows, tile.columns).run(product);
       });
-    } else if (min(rows, columns) >= TUNE("TUNE_L", 512) && suits<LargeTeam>(items, rows, columns)) {
+    } else if (min(rows, columns) >= 512 && suits<LargeTeam>(items, rows, columns)) {
       launch<LargeTeam>(label, items, rows, columns, describe);
     } else if (suits<MediumTeam>(items, rows, columns)) {
       launch<MediumTeam>(label, items, rows, columns, describe);

@@ -60,7 +60,7 @@ TEST_F(EigenApp, BadInputNamesItsCauseAndWritesNothing) {
   io::write_array(folder / "f.npy", {{2}, {1, 2}, io::Precision::float32});
   for (const auto& [arguments, cause] : std::vector<std::pair<std::string, std::string>>{
            {"--diagonal=d.csv", "either --off-diagonal=FILE or --update=FILE"},
-           {"--diagonal=d.csv --off-diagonal=d.csv", "a diagonal of shape (3,) needs (2,)"},
+           {"--diagonal=d.csv --off-diagonal=d.csv", "a diagonal of shape (3) needs (2)"},
            {"--diagonal=d.csv --off-diagonal=d.csv --rho=2", "--rho needs --update"},
            {"--diagonal=d.csv --update=d.csv --rho=big", "big"},
            {"--diagonal=f.npy --update=f.npy --rho=1e100", "float32 cannot hold"},
