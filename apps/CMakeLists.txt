@@ -4,7 +4,8 @@ add_library(idem_app STATIC
   common/command_line.cpp
   common/report.cpp
   eigen/job.cpp
-  gram/job.cpp)
+  gram/job.cpp
+  gram/stacked_rows.cpp)
 idem_compile(idem_app HOST_ONLY)
 find_package(nlohmann_json REQUIRED)
 target_include_directories(idem_app PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -19,11 +20,12 @@ endfunction()
 
 idem_add_program(idem-cg cg/main.cpp idem_app idem::multigrid)
 idem_add_program(idem-eigen eigen/main.cpp idem_app idem::eigen)
-idem_add_program(idem-gram gram/main.cpp idem_app idem::gram)
+idem_add_program(idem-gram gram/main.cpp idem_app idem::fit)
 install(TARGETS idem-cg idem-eigen idem-gram)
 
 idem_add_program(idem-example-eigen examples/gauss_legendre.cpp idem::eigen)
 idem_add_program(idem-example-gram examples/location_scale.cpp idem::gram)
+idem_add_program(idem-example-spline examples/penalised_spline.cpp idem::fit)
 add_subdirectory(examples/embedding)
 idem_compile(idem-example-cg)
 add_subdirectory(examples/flow)

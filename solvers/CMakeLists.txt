@@ -15,8 +15,11 @@ target_link_libraries(idem_multigrid PUBLIC idem::cg)
 idem_add_library(gram gram/assembly.cpp gram/gram_assembler.cpp gram/host_pass.cpp gram/plan.cpp gram/shape.cpp)
 target_link_libraries(idem_gram PUBLIC idem::core)
 
-idem_add_library(eigen eigen/rank_one_merge.cpp eigen/tridiagonal_eigensolver.cpp)
+idem_add_library(eigen eigen/rank_one_merge.cpp eigen/symmetric_eigensolver.cpp eigen/tridiagonal_eigensolver.cpp)
 target_link_libraries(idem_eigen PUBLIC idem::core)
+
+idem_add_library(fit fit/algebra.cpp fit/block_walk.cpp fit/identifiability.cpp fit/least_squares.cpp fit/regression.cpp)
+target_link_libraries(idem_fit PUBLIC idem::eigen idem::gram)
 
 if(IDEM_ENABLE_FILES)
   target_sources(idem_params PRIVATE cg/parameters.cpp)

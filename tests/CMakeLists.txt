@@ -6,6 +6,7 @@ add_library(idem_host_tests OBJECT
   apps/cg_app_test.cpp
   apps/eigen_app_test.cpp
   apps/gram_app_test.cpp
+  eigen/dense_problems.cpp
   eigen/problems.cpp
   gram/model.cpp
   io/io_test.cpp
@@ -25,7 +26,11 @@ add_executable(idem-tests
   dense/product_test.cpp
   eigen/owner_test.cpp
   eigen/rank_one_test.cpp
+  eigen/symmetric_test.cpp
+  eigen/team_test.cpp
   eigen/tridiagonal_test.cpp
+  fit/identifiability_test.cpp
+  fit/least_squares_test.cpp
   gram/gram_test.cpp
   multigrid/cut_cell_operator_test.cpp
   multigrid/multigrid_test.cpp
@@ -36,6 +41,9 @@ add_executable(idem-tests
 idem_compile(idem-tests)
 target_link_libraries(idem-tests PRIVATE idem_host_tests idem::idem)
 add_dependencies(idem-tests idem-cg idem-eigen idem-gram)
+# The team-level solver is compiled with a user's flags.
+string(REPLACE "=false" "=true" contracting "${idem_kernel_flags};-ffp-contract=fast")
+set_source_files_properties(eigen/team_test.cpp PROPERTIES COMPILE_OPTIONS "${contracting}")
 # Without a GPU, its kernels run on threads. They are large and their speed is no matter.
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   set(emulated dense/emulated_product_test.cpp eigen/emulated_eigen_test.cpp gram/emulated_gram_test.cpp)
@@ -54,6 +62,7 @@ endforeach()
 add_test(NAME example_cg COMMAND idem-example-cg)
 add_test(NAME example_eigen COMMAND idem-example-eigen)
 add_test(NAME example_gram COMMAND idem-example-gram)
+add_test(NAME example_spline COMMAND idem-example-spline)
 add_test(NAME example_flow COMMAND idem-example-flow 16 6)
 
 foreach(mode installed subproject)

@@ -9,6 +9,26 @@
 
 namespace idem::app {
 
+constexpr int key_width = 18;
+
+static void to_json(nlohmann::ordered_json& json, const Report::Table& table) {
+  json = nlohmann::ordered_json::array();
+  for (const auto& row : table.rows) {
+    auto& object = json.emplace_back();
+    for (std::size_t j = 0; j < row.size(); ++j) object[table.columns[j]] = row[j];
+  }
+}
+
+static std::ostream& operator<<(std::ostream& out, const Report::Table& table) {
+  for (const std::string& column : table.columns) out << column << "  ";
+  for (const auto& row : table.rows) {
+    out << '\n' << std::string(key_width, ' ') << std::right;
+    for (std::size_t j = 0; j < row.size(); ++j)
+      out << std::setw(static_cast<int>(table.columns[j].size())) << row[j] << "  ";
+  }
+  return out;
+}
+
 void Report::print(bool json) const {
   if (json) {
     nlohmann::ordered_json object;
@@ -18,7 +38,7 @@ void Report::print(bool json) const {
     return;
   }
   for (const auto& [key, value] : entries_) {
-    std::cout << std::left << std::setw(18) << key << std::setprecision(4);
+    std::cout << std::left << std::setw(key_width) << key << std::setprecision(4);
     std::visit([](const auto& shown) { std::cout << shown << '\n'; }, value);
   }
 }

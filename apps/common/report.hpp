@@ -11,9 +11,14 @@ namespace idem::app {
 
 class Report {
  public:
-  using Value = std::variant<std::string, std::int64_t, double>;
+  struct Table {
+    std::vector<std::string> columns;
+    std::vector<std::vector<std::int64_t>> rows;
+  };
+  using Value = std::variant<std::string, std::int64_t, double, Table>;
 
   void add(std::string key, Value value) { entries_.emplace_back(std::move(key), std::move(value)); }
+  void add(const Report& other) { entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end()); }
   void print(bool json) const;
 
  private:

@@ -37,6 +37,21 @@ Matrix<Scalar, Exec, Offset> upload(const Exec& exec, const io::SparseMatrix& a)
           upload<int>(exec, a.indices)};
 }
 
+template <class Exec, class T = const double>
+using Table = Kokkos::View<T**, Kokkos::LayoutRight, typename Exec::memory_space>;
+
+/// `values` as an execution space sees them: in place on a CPU, and a copy on a GPU.
+template <class Exec>
+struct Shown {
+  detail::Array<double, Exec> copy;
+  Table<Exec> table;
+
+  Shown(const Exec& exec, const std::vector<double>& values, std::int64_t rows, std::int64_t columns) {
+    if (!detail::runs_on_host<Exec>) copy = upload<double>(exec, values);
+    table = Table<Exec>(detail::runs_on_host<Exec> ? values.data() : copy.data(), values.empty() ? 0 : rows, columns);
+  }
+};
+
 template <class Exec, class View>
 auto download(const Exec& exec, const View& array) {
   std::vector<typename View::non_const_value_type> values(array.size());

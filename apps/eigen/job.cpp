@@ -1,7 +1,7 @@
 #include "eigen/job.hpp"
 
 #include "common/outputs.hpp"
-#include "io/files.hpp"
+#include "common/symmetry.hpp"
 
 #include <cfloat>
 #include <cmath>
@@ -28,30 +28,7 @@ void check_precision(const EigenJob& job) {
           job.rho, ", which float32 cannot hold; save the inputs as float64");
 }
 
-}  // namespace
-
-void bind(params::Schema& schema, EigenSettings& settings) {
-  schema.add("Diagonal", settings.diagonal, "n numbers, or a batch with n in each row");
-  schema.add("Off-Diagonal", settings.off_diagonal, "n - 1 numbers for each tridiagonal matrix");
-  schema.add("Update", settings.update, "z, with n numbers for each matrix D + rho z z'");
-  schema.add("Rho", settings.rho, "The update's factor, of either sign; by default 1");
-  schema.add("Eigenvalues", settings.eigenvalues, "Where to write them, in ascending order");
-  schema.add("Eigenvectors", settings.eigenvectors, "Where to write them, in columns; otherwise they are not computed");
-}
-
-std::vector<std::int64_t> EigenJob::shape(int axes) const {
-  Shape extents(axes, n);
-  if (is_batch) extents.insert(extents.begin(), items);
-  return extents;
-}
-
-EigenJob load(const EigenSettings& settings) {
-  require(!settings.diagonal.empty() && settings.off_diagonal.empty() != settings.update.empty(),
-          "give --diagonal=FILE, and either --off-diagonal=FILE or --update=FILE; see --help");
-  require(!settings.rho || !settings.update.empty(), "--rho needs --update=FILE");
-  check_outputs({settings.diagonal, settings.off_diagonal, settings.update},
-                {settings.eigenvalues, settings.eigenvectors});
-  EigenJob job;
+void read_vectors(const EigenSettings& settings, EigenJob& job) {
   job.kind = settings.update.empty() ? EigenJob::tridiagonal : EigenJob::rank_one;
   job.rho = settings.rho.value_or(1);
   const io::Path& other_path = job.kind == EigenJob::tridiagonal ? settings.off_diagonal : settings.update;
@@ -71,12 +48,58 @@ EigenJob load(const EigenSettings& settings) {
     io::fail(other_path, "its shape is ", io::shape_text(other.shape), ", but a diagonal of shape ",
              io::shape_text(shape), " needs ", io::shape_text(expected));
   }
-  if (job.is_batch && !settings.eigenvectors.empty() && !is_npy(settings.eigenvectors))
-    io::fail(settings.eigenvectors, "the eigenvectors of a batch have three axes, and need .npy");
   if (diagonal.precision == other.precision) job.precision = diagonal.precision;
   check_precision(job);
   job.diagonal = std::move(diagonal.values);
   job.other = std::move(other.values);
+}
+
+void read_matrices(const io::Path& path, EigenJob& job) {
+  io::Array array = io::read_array(path);
+  const Shape& shape = array.shape;
+  if (shape.size() < 2 || shape.size() > 3 || shape.back() != shape[shape.size() - 2] || shape.back() == 0)
+    io::fail(path, "this must be a square matrix, or a batch of them along the first axis, not ",
+             io::shape_text(shape));
+  check_symmetric(path, array);
+  job.kind = EigenJob::dense;
+  job.is_batch = shape.size() == 3;
+  job.items = job.is_batch ? shape.front() : 1;
+  job.n = shape.back();
+  job.precision = array.precision;
+  job.other = std::move(array.values);
+}
+
+}  // namespace
+
+void bind(params::Schema& schema, EigenSettings& settings) {
+  schema.add("Matrix", settings.matrix, "A symmetric matrix, or a batch along the first axis");
+  schema.add("Diagonal", settings.diagonal, "n numbers, or a batch with n in each row");
+  schema.add("Off-Diagonal", settings.off_diagonal, "n - 1 numbers for each tridiagonal matrix");
+  schema.add("Update", settings.update, "z, with n numbers for each matrix D + rho z z'");
+  schema.add("Rho", settings.rho, "The update's factor, of either sign; by default 1");
+  schema.add("Eigenvalues", settings.eigenvalues, "Where to write them, in ascending order");
+  schema.add("Eigenvectors", settings.eigenvectors, "Where to write them, in columns; otherwise they are not computed");
+}
+
+std::vector<std::int64_t> EigenJob::shape(int axes) const {
+  Shape extents(axes, n);
+  if (is_batch) extents.insert(extents.begin(), items);
+  return extents;
+}
+
+EigenJob load(const EigenSettings& settings) {
+  const bool has_other = !settings.off_diagonal.empty() || !settings.update.empty();
+  require(settings.matrix.empty()
+              ? !settings.diagonal.empty() && settings.off_diagonal.empty() != settings.update.empty()
+              : settings.diagonal.empty() && !has_other,
+          "give --matrix=FILE; or --diagonal=FILE, and either --off-diagonal=FILE or --update=FILE; see --help");
+  require(!settings.rho || !settings.update.empty(), "--rho needs --update=FILE");
+  check_outputs({settings.matrix, settings.diagonal, settings.off_diagonal, settings.update},
+                {settings.eigenvalues, settings.eigenvectors});
+  EigenJob job;
+  settings.matrix.empty() ? read_vectors(settings, job) : read_matrices(settings.matrix, job);
+  if (job.is_batch && !settings.eigenvectors.empty() && !is_npy(settings.eigenvectors))
+    io::fail(settings.eigenvectors, "the eigenvectors of a batch have three axes, and need .npy");
   return job;
 }
 

@@ -8,21 +8,21 @@
 namespace idem::app {
 
 struct EigenSettings {
-  std::filesystem::path diagonal, off_diagonal, update, eigenvalues, eigenvectors;
+  std::filesystem::path matrix, diagonal, off_diagonal, update, eigenvalues, eigenvectors;
   std::optional<double> rho;
 };
 
 void bind(params::Schema& schema, EigenSettings& settings);
 
 struct EigenJob {
-  enum Kind { tridiagonal, rank_one };
+  enum Kind { tridiagonal, rank_one, dense };
 
   Kind kind = tridiagonal;
   std::int64_t items = 1, n = 0;
   /// Whether the outputs get a leading axis.
   bool is_batch = false;
   io::Precision precision = io::Precision::float64;
-  /// By item. The other is the off-diagonal, or the update.
+  /// By item. The other is the off-diagonal, the update, or the dense matrix by rows.
   std::vector<double> diagonal, other;
   double rho = 1;
 

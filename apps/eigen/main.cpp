@@ -1,5 +1,6 @@
 #include <idem/fingerprint.hpp>
 #include <idem/rank_one_merge.hpp>
+#include <idem/symmetric_eigensolver.hpp>
 #include <idem/tridiagonal_eigensolver.hpp>
 
 #include "common/backend.hpp"
@@ -23,12 +24,11 @@ class Run {
   ExitCode solve_and_report(bool json) {
     const auto n = static_cast<double>(job_.n), items = static_cast<double>(job_.items);
     if (options_.vectors) {
-      io::require_memory(detail::concatenate("the eigenvectors of ", job_.items, " by ", job_.n, " by ", job_.n),
-                         n * n * ((8 + sizeof(Scalar)) * items + 2.5 * sizeof(Scalar)));
+      io::require_memory(
+          detail::concatenate("the eigenvectors of ", job_.items, " by ", job_.n, " by ", job_.n),
+          n * n * ((8 + sizeof(Scalar)) * items + (job_.kind == EigenJob::dense ? 6 : 2.5) * sizeof(Scalar)));
     }
-    const EigenResult<Exec> result = job_.kind == EigenJob::tridiagonal
-                                         ? solve<TridiagonalEigensolver<Scalar, Exec>>()
-                                         : solve<RankOneMerge<Scalar, Exec>>(static_cast<Scalar>(job_.rho));
+    const EigenResult<Exec> result = solve();
     publish(values_, 1, settings_.eigenvalues);
     if (options_.vectors) publish(vectors_, 2, settings_.eigenvectors);
 
@@ -51,24 +51,32 @@ class Run {
   }
 
  private:
-  template <class Solver, class... Rho>
-  EigenResult<Exec> solve(Rho... rho) {
+  EigenResult<Exec> solve() {
+    const std::int64_t items = job_.items, n = job_.n;
+    const Array diagonal = upload<Scalar>(exec_, job_.diagonal), other = upload<Scalar>(exec_, job_.other);
+    const auto table = [&](const Array& array, std::int64_t length) {
+      return View<Scalar**>(array.data(), items, length);
+    };
+    if (job_.kind == EigenJob::dense)
+      return solve_with<SymmetricEigensolver<Scalar, Exec>>(View<Scalar***>(other.data(), items, n, n));
+    if (job_.kind == EigenJob::tridiagonal)
+      return solve_with<TridiagonalEigensolver<Scalar, Exec>>(table(diagonal, n), table(other, n - 1));
+    return solve_with<RankOneMerge<Scalar, Exec>>(table(diagonal, n), table(other, n), static_cast<Scalar>(job_.rho));
+  }
+
+  template <class Solver, class... Inputs>
+  EigenResult<Exec> solve_with(const Inputs&... inputs) {
     const Stopwatch setup;
     Solver solver(exec_, job_.n, options_);
-    const Array diagonal = upload<Scalar>(exec_, job_.diagonal), other = upload<Scalar>(exec_, job_.other);
     values_ = detail::allocate<Array>(exec_, "values", job_.items * job_.n);
     typename Solver::Vectors vectors;
     if (options_.vectors) {
       vectors_ = detail::allocate<Array>(exec_, "vectors", job_.items * job_.n * job_.n);
       vectors = View<Scalar***>(vectors_.data(), job_.items, job_.n, job_.n);
     }
-    const auto table = [&](const Array& array, std::int64_t length) {
-      return View<Scalar**>(array.data(), job_.items, length);
-    };
     setup_ms_ = setup.milliseconds();
     const Stopwatch solve;
-    auto result = solver.solve(table(diagonal, job_.n), table(other, job_.n - 1 + sizeof...(Rho)), rho...,
-                               table(values_, job_.n), vectors);
+    auto result = solver.solve(inputs..., View<Scalar**>(values_.data(), job_.items, job_.n), vectors);
     solve_ms_ = solve.milliseconds();
     return result;
   }

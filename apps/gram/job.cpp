@@ -1,6 +1,7 @@
 #include "gram/job.hpp"
 
 #include "common/outputs.hpp"
+#include "common/symmetry.hpp"
 
 #include <algorithm>
 
@@ -47,7 +48,8 @@ void read_weights(const io::Path& path, GramJob& job) {
 void read_response(const io::Path& path, GramJob& job) {
   io::Array array = io::read_array(path, io::Entries::finite);
   Shape shape = array.shape;
-  if (shape == Shape{job.channels, job.rows} || shape.size() == 1) shape.push_back(1);
+  job.response_is_vector = shape == Shape{job.channels, job.rows} || shape.size() == 1;
+  if (job.response_is_vector) shape.push_back(1);
   if (shape.size() == 2) shape.insert(shape.begin(), 1);
   if (shape.size() != 3 || shape[0] != job.channels || shape[1] != job.rows || shape[2] == 0) {
     io::fail(path, "its shape is ", io::shape_text(array.shape), ", but the design has ",
@@ -55,6 +57,15 @@ void read_response(const io::Path& path, GramJob& job) {
   }
   job.responses = shape[2];
   job.response = std::move(array.values);
+}
+
+void read_penalty(const io::Path& path, GramJob& job) {
+  io::Array array = io::read_array(path, io::Entries::finite);
+  if (array.shape != Shape{job.columns, job.columns})
+    io::fail(path, "its shape is ", io::shape_text(array.shape), ", but the design's penalty is ", job.columns, " by ",
+             job.columns);
+  check_symmetric(path, array);
+  job.penalty = std::move(array.values);
 }
 
 void choose_blocks(const GramSettings& settings, GramJob& job) {
@@ -76,9 +87,15 @@ void bind(params::Schema& schema, GramSettings& settings) {
   schema.add("Blocks", settings.blocks, "The widths of the blocks of columns; by default one block");
   schema.add("Pair", settings.pair, "Only the product of these two blocks, counted from 1");
   schema.add("Response", settings.response, "y, shaped like a design of one or more columns");
+  schema.add("Penalty", settings.penalty, "S, where the fit also minimises b'Sb");
+  schema.add("Rank Tolerance", settings.rank_tolerance,
+             "The fit ignores singular values below this share of the largest");
   schema.add("Weighted Gram", settings.weighted_gram, "Where to write X'WX");
   schema.add("Structural Gram", settings.structural_gram, "Where to write X'X, summed over the channels");
   schema.add("Moments", settings.moments, "Where to write X'Wy");
+  schema.add("Basis", settings.basis, "Where to write the directions that the data can determine, block by block");
+  schema.add("Coefficients", settings.coefficients, "Where to write the least-squares fit; no intercept is added");
+  schema.add("Standard Errors", settings.standard_errors, "Where to write the coefficients' standard errors");
 }
 
 GramJob load(const GramSettings& settings) {
@@ -86,13 +103,20 @@ GramJob load(const GramSettings& settings) {
   require(settings.pair.empty() || settings.pair.size() == 2, "--pair takes two blocks, such as 1,2");
   require(settings.moments.empty() || !settings.response.empty(), "--moments needs --response=FILE");
   require(settings.pair.empty() || settings.response.empty(), "--response needs all blocks, so leave out --pair");
-  check_outputs({settings.design, settings.weights, settings.response},
-                {settings.weighted_gram, settings.structural_gram, settings.moments});
+  require(!settings.fits() || !settings.response.empty(), "a fit needs --response=FILE");
+  require(settings.penalty.empty() || settings.fits(), "--penalty belongs to a fit, so give --coefficients=FILE");
+  require(settings.pair.empty() || settings.basis.empty(), "--basis needs all blocks, so leave out --pair");
+  require(1e-13 <= settings.rank_tolerance && settings.rank_tolerance <= 0.1,
+          "--rank-tolerance must be from 1e-13 to 0.1");
+  check_outputs({settings.design, settings.weights, settings.response, settings.penalty},
+                {settings.weighted_gram, settings.structural_gram, settings.moments, settings.basis,
+                 settings.coefficients, settings.standard_errors});
   GramJob job;
   read_design(settings.design, job);
   choose_blocks(settings, job);
   if (!settings.weights.empty()) read_weights(settings.weights, job);
   if (!settings.response.empty()) read_response(settings.response, job);
+  if (!settings.penalty.empty()) read_penalty(settings.penalty, job);
   return job;
 }
 

@@ -11,7 +11,12 @@ namespace idem::app {
 
 struct GramSettings {
   std::filesystem::path design, weights, response, weighted_gram, structural_gram, moments;
+  std::filesystem::path penalty, basis, coefficients, standard_errors;
   std::vector<std::int64_t> blocks, pair;
+  double rank_tolerance = 1e-12;
+
+  bool fits() const { return !coefficients.empty() || !standard_errors.empty(); }
+  bool names_a_gram() const { return !weighted_gram.empty() || !structural_gram.empty() || !moments.empty(); }
 };
 
 void bind(params::Schema& schema, GramSettings& settings);
@@ -20,8 +25,9 @@ struct GramJob {
   std::int64_t channels = 1, rows = 0, columns = 0, responses = 0;
   /// The blocks' widths.
   std::vector<std::int64_t> blocks;
-  /// By channel, then row. The weights and the response may be empty.
-  std::vector<double> design, weights, response;
+  /// By channel, then row. All but the design may be empty.
+  std::vector<double> design, weights, response, penalty;
+  bool response_is_vector = false;
 
   std::int64_t packed() const { return channels * (channels + 1) / 2; }
 };

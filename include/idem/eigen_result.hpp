@@ -22,12 +22,14 @@ enum class EigenStatus : std::int8_t {
   /// Its input holds a NaN or an infinity.
   non_finite,
   /// An eigenvalue is too large for the scalar type.
-  overflow
+  overflow,
+  /// The QL iteration of a small dense matrix did not end. No such matrix is known.
+  iteration_limit
 };
 
 constexpr std::string_view to_string(EigenStatus status) {
-  if (status == EigenStatus::success) return "success";
-  return status == EigenStatus::non_finite ? "non_finite" : "overflow";
+  constexpr std::string_view names[] = {"success", "non_finite", "overflow", "iteration_limit"};
+  return names[static_cast<int>(status)];
 }
 
 template <class Exec>

@@ -1,6 +1,6 @@
 #include "cg/recurrence.hpp"
 
-#include "core/exponent.hpp"
+#include <idem/detail/exponent.hpp>
 
 namespace idem::detail {
 

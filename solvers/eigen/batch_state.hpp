@@ -26,11 +26,11 @@ class BatchState {
   static constexpr std::int64_t largest_batch = INT32_MAX;
   static_assert(largest_order <= Deflation<Scalar>::most_poles);
 
-  BatchState(const char* name, const Exec& exec, std::int64_t n, const EigenOptions& options)
+  BatchState(const char* name, const Exec& exec, std::int64_t n, const EigenOptions& options, bool is_dense = false)
       : name_(name), exec_(exec), n_(n), options_(options), workspace_(0, Workspace<Scalar>::values) {
-    const std::int64_t limit = options.vectors ? largest_order_with_vectors : largest_order;
+    const std::int64_t limit = options.vectors || is_dense ? largest_order_with_vectors : largest_order;
     require(0 <= n && n <= limit, name, ": the order is ", n, ", but must be from 0 to ", limit,
-            options.vectors ? " with eigenvectors" : "");
+            options.vectors && !is_dense ? " with eigenvectors" : "");
     require(0 <= options.batch && options.batch <= largest_batch, name, ": the batch is ", options.batch,
             ", but must be from 0 to ", largest_batch);
     status_ = allocate<Array<EigenStatus, Exec>>(exec, "idem::eigen::status", options.batch);
@@ -39,35 +39,42 @@ class BatchState {
 
   int order() const { return static_cast<int>(n_); }
 
-  /// Without a workspace, a batch is a single wave.
-  void allocate_workspace(typename Workspace<Scalar>::Holds holds, std::int64_t wave_bytes) {
+  /// Returns the matrices in a wave, if each needs `other_bytes` elsewhere. Without a workspace, a batch is one wave.
+  template <class Machine>
+  std::int64_t allocate_workspace(typename Workspace<Scalar>::Holds holds, const Machine& machine,
+                                  std::int64_t other_bytes = 0) {
     workspace_ = {order(), holds};
-    const std::int64_t most = max<std::int64_t>(min(wave_bytes, options_.workspace_bytes) / workspace_.slot_bytes(), 1);
-    if (options_.batch == 0) return;
-    slots_ = divide_up(options_.batch, divide_up(options_.batch, most));
+    if (options_.batch == 0) return 0;
+    const std::int64_t bytes = workspace_.slot_bytes() + other_bytes;
+    const std::int64_t most = max<std::int64_t>(min(machine.wave_items(bytes), options_.workspace_bytes / bytes), 1);
+    slots_ = min(most, divide_up(divide_up(options_.batch, divide_up(options_.batch, most)), machine.item_step()) *
+                           machine.item_step());
+    slots_ = min(slots_, options_.batch);
     memory_ = allocate<Array<char, Exec>>(exec_, "idem::eigen::workspace", slots_ * workspace_.slot_bytes());
     workspace_.memory = memory_.data();
+    return slots_;
   }
 
   template <class T>
   void check(const char* what, const StridedBatch<T>& argument, std::int64_t items, std::int64_t rows,
              std::int64_t columns = 1) const {
     require(argument.first.is_given, name_, ": ", what, " is missing");
-    require(argument.items == items, name_, ": ", what, " has ", argument.items, " items, but the diagonal has ",
+    require(argument.items == items, name_, ": ", what, " has ", argument.items, " items, but the first argument has ",
             items);
     require(argument.first.rows == rows && argument.first.columns == columns, name_, ": for order ", n_, ", ", what,
             " must be ", rows, " by ", columns, ", not ", argument.first.rows, " by ", argument.first.columns);
   }
 
-  Outputs<Scalar> checked_outputs(const StridedBatch<const Scalar>& diagonal, const StridedBatch<Scalar>& values,
-                                  const StridedBatch<Scalar>& vectors) const {
-    require(diagonal.items <= options_.batch, name_, ": the diagonal has ", diagonal.items,
+  /// Also checks the input that says how many items there are.
+  Outputs<Scalar> checked_outputs(const char* what, const StridedBatch<const Scalar>& input, std::int64_t columns,
+                                  const StridedBatch<Scalar>& values, const StridedBatch<Scalar>& vectors) const {
+    require(input.items <= options_.batch, name_, ": ", what, " has ", input.items,
             " items, but the solver was built for a batch of ", options_.batch);
-    check("the diagonal", diagonal, diagonal.items, n_);
-    check("the View of eigenvalues", values, diagonal.items, n_);
+    check(what, input, input.items, n_, columns);
+    check("the View of eigenvalues", values, input.items, n_);
     if (vectors.first.is_given) {
       require(options_.vectors, name_, ": eigenvectors were asked for, but the solver was built without them");
-      check("the View of eigenvectors", vectors, diagonal.items, n_, n_);
+      check("the View of eigenvectors", vectors, input.items, n_, n_);
     }
     return {values, vectors, status_.data()};
   }

@@ -5,19 +5,44 @@
 
 namespace idem::detail::eigen {
 
+/// Runs launches as plain loops, inside a task.
+struct OneThread {
+  char* scratch;
+
+  template <class Step>
+  void groups(const char* /*label*/, std::int64_t count, int /*threads*/, std::size_t /*bytes*/,
+              const Step& step) const {
+    for (std::int64_t index = 0; index < count; ++index) step(Solo{}, index, scratch);
+  }
+
+  const OneThread& multiplier() const { return *this; }
+  template <class Describe>
+  void multiply_batch(const char* /*label*/, std::int64_t items, int /*rows*/, int /*columns*/,
+                      const Describe& describe) const {
+    for (std::int64_t item = 0; item < items; ++item) multiply_in(Worker{item, scratch}, describe(item));
+  }
+};
+
 template <class Scalar, class Exec>
 class Cpu {
  public:
   explicit Cpu(const Exec& exec) : exec_(exec), workers_(exec, "idem::eigen::scratch", 0), multiplier_(exec, 0, 0) {}
 
   /// Enough matrices to keep the threads busy, and few enough to stay in the caches.
-  std::int64_t wave_bytes() const { return std::int64_t{workers_.count()} << 20; }
+  std::int64_t wave_items(std::int64_t bytes_each) const {
+    return bytes_each > 1 << 26 ? 1 : item_step() * max<std::int64_t>((1 << 20) / bytes_each, 1);
+  }
+  std::int64_t item_step() const { return workers_.count(); }
+
+  /// Allocates for `groups` with so much scratch memory, and for products of up to order `n`.
+  void reserve(std::size_t bytes, int n) {
+    workers_ = {exec_, "idem::eigen::scratch", max(bytes, HostProduct<Scalar>::scratch_bytes(n, 64))};
+    multiplier_ = {exec_, n, n};
+  }
 
   /// Allocates for tridiagonal matrices, and returns the level from which each subtree is one thread's task.
   int prepare(const Tree& tree, const EigenOptions& options) {
-    const std::int64_t threads = workers_.count();
-    const bool is_even = 4 * options.batch >= 3 * divide_up(options.batch, threads) * threads;
-    const int level = tree.level_within(is_even && tree.n <= 512 ? 512 : 128);
+    const int level = tree.level_within(is_even(options.batch) && tree.n <= 512 ? 512 : 128);
     workers_ = {exec_, "idem::eigen::scratch",
                 HostSubtree<Scalar>::scratch_bytes(tree.largest_node(level), options.vectors)};
     if (level > 0 && options.vectors) multiplier_ = {exec_, tree.largest_node(1), tree.n};
@@ -33,6 +58,20 @@ class Cpu {
   template <class Step>
   void crews(const char* label, std::int64_t count, int size, const Step& step) const {
     in_groups(label, count, 256 / size, [&](std::int64_t index, char*) { step(Solo{}, index); });
+  }
+
+  /// `step(crew, index, scratch)` for `count` jobs that suit so many `threads`.
+  template <class Step>
+  void groups(const char* label, std::int64_t count, int /*threads*/, std::size_t /*bytes*/, const Step& step) const {
+    in_groups(label, count, count / (8 * item_step()),
+              [&](std::int64_t index, char* scratch) { step(Solo{}, index, scratch); });
+  }
+
+  /// `work(machine, first, count)` for ranges that cover the items, where `work` makes many short launches.
+  template <class Work>
+  void by_items(const char* label, std::int64_t items, const Work& work) const {
+    if (!is_even(items)) return work(*this, 0, items);
+    in_groups(label, items, 1, [&](std::int64_t item, char* scratch) { work(OneThread{scratch}, item, 1); });
   }
 
   /// `step(owner, index)` for all roots that each job may have.
@@ -63,6 +102,9 @@ class Cpu {
   }
 
  private:
+  /// Whether one item a thread leaves few of them idle.
+  bool is_even(std::int64_t items) const { return 4 * items >= 3 * divide_up(items, item_step()) * item_step(); }
+
   template <class Work>
   void in_groups(const char* label, std::int64_t count, std::int64_t group, const Work& work) const {
     group = max<std::int64_t>(group, 1);

@@ -67,12 +67,13 @@ class DivideAndConquer {
         subtree_level_(n > 0 ? machine_.prepare(Tree{batch_.order()}, options) : 0) {
     using Layout = Workspace<Scalar>;
     if (subtree_level_ > 0)
-      batch_.allocate_workspace(options.vectors ? Layout::vectors_and_factors : Layout::values, machine_.wave_bytes());
+      batch_.allocate_workspace(options.vectors ? Layout::vectors_and_factors : Layout::values, machine_);
   }
 
   EigenResult<Exec> solve(const StridedBatch<const Scalar>& diagonal, const StridedBatch<const Scalar>& off_diagonal,
                           const StridedBatch<Scalar>& values, const StridedBatch<Scalar>& vectors) const {
-    const TridiagonalJob<Scalar> job{diagonal, off_diagonal, batch_.checked_outputs(diagonal, values, vectors)};
+    const TridiagonalJob<Scalar> job{diagonal, off_diagonal,
+                                     batch_.checked_outputs("the diagonal", diagonal, 1, values, vectors)};
     batch_.check("the off-diagonal", off_diagonal, diagonal.items, max(batch_.order() - 1, 0));
     return batch_.in_waves(diagonal.items, [&](const Wave<Scalar>& wave) { solve_wave(job, wave); });
   }

@@ -18,6 +18,28 @@ struct CrewKernel {
   }
 };
 
+/// Several crews of `threads` may share a team. Spare threads join the last crew's barriers, with a rank that gets no
+/// work.
+template <class Step>
+struct GroupKernel {
+  static constexpr int most_warps = Step::most_warps, resident_teams = Step::resident_teams;
+  std::int64_t count;
+  int threads, per_team, bytes;
+  Step step;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    const std::int64_t first = team.index * per_team;
+    const int in_team =
+        per_team == 1 ? 0
+                      : min(team.rank() / threads, static_cast<int>(min<std::int64_t>(per_team, count - first)) - 1);
+    const int rank = team.rank() - in_team * threads;
+    auto* const board = reinterpret_cast<std::uint64_t*>(team.scratch + per_team * bytes) + in_team * threads;
+    step(Crew<Team>{team, rank < threads ? rank : idle_rank, threads, board}, first + in_team,
+         team.scratch + in_team * bytes);
+  }
+};
+
 /// Warps that work alone, `each` of them on one of `count` jobs.
 struct LooseWarps {
   static constexpr int per_team = 4;
@@ -91,7 +113,10 @@ class Gpu {
   explicit Gpu(const Exec& exec) : launch_{exec}, multiplier_(exec, 0, 0) {}
 
   /// As large as the kernels' counts of warps allow.
-  static std::int64_t wave_bytes() { return std::int64_t{1} << 36; }
+  static std::int64_t wave_items(std::int64_t bytes_each) { return (std::int64_t{1} << 36) / bytes_each; }
+  static std::int64_t item_step() { return 1; }
+
+  void reserve(std::size_t /*bytes*/, int n) { multiplier_ = {launch_.exec, n, n}; }
 
   int prepare(const Tree& tree, const EigenOptions& options) {
     // Beyond this size too few teams fit a multiprocessor, and a level in the workspace is faster.
@@ -104,7 +129,9 @@ class Gpu {
   }
 
   void subtrees(const char* label, const TridiagonalJob<Scalar>& job, const Wave<Scalar>& wave, int level) const {
-    const int size = Tree{wave.workspace.order()}.largest_node(level), warps = subtree_warps(size);
+    const int size = Tree{wave.workspace.order()}.largest_node(level);
+    const int warps =
+        warps_for(size, Subtrees::most_warps, [&](int tried) { return Subtrees::scratch_bytes(size, tried, true); });
     const int per_team = warps * warp_lanes / size;
     launch_(label,
             {divide_up(wave.items << level, per_team), warps,
@@ -116,6 +143,22 @@ class Gpu {
   void crews(const char* label, std::int64_t count, int size, const Step& step) const {
     const int warps = std::clamp(size / (count < 256 ? 64 : 128), size > 32 ? 2 : 1, CrewKernel<Step>::most_warps);
     launch_(label, {count, warps, warps * warp_lanes * sizeof(std::uint64_t)}, CrewKernel<Step>{step});
+  }
+
+  template <class Step>
+  void groups(const char* label, std::int64_t count, int threads, std::size_t bytes, const Step& step) const {
+    const int each = static_cast<int>(divide_up(bytes, 16) * 16);
+    const auto team_bytes = [&](int warps) {
+      return warps * warp_lanes / threads * (each + threads * sizeof(std::uint64_t));
+    };
+    const int warps = warps_for(threads, Step::most_warps, team_bytes), per_team = warps * warp_lanes / threads;
+    launch_(label, {divide_up(count, per_team), warps, team_bytes(warps)},
+            GroupKernel<Step>{count, threads, per_team, each, step});
+  }
+
+  template <class Work>
+  void by_items(const char* /*label*/, std::int64_t items, const Work& work) const {
+    work(*this, 0, items);
   }
 
   /// Where roots are few, up to eight lanes share each. More would cost more in loads than they save.
@@ -143,13 +186,13 @@ class Gpu {
   }
 
  private:
-  /// The smallest team that leaves few lanes idle.
-  int subtree_warps(int size) const {
+  /// The smallest team that leaves few lanes idle, for crews of `size`.
+  template <class Bytes>
+  int warps_for(int size, int most_warps, const Bytes& bytes) const {
     const auto busy = [&](int warps) { return static_cast<double>(warps * warp_lanes / size * size) / warps; };
     int best = divide_up(size, warp_lanes);
-    for (int warps = best + 1; warps <= Subtrees::most_warps; ++warps) {
-      if (busy(warps) > 1.1 * busy(best) && 3 * Subtrees::scratch_bytes(size, warps, true) <= launch_.scratch_bytes())
-        best = warps;
+    for (int warps = best + 1; warps <= most_warps; ++warps) {
+      if (busy(warps) > 1.1 * busy(best) && 3 * bytes(warps) <= launch_.scratch_bytes()) best = warps;
     }
     return best;
   }

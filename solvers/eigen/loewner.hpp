@@ -7,15 +7,6 @@
 
 namespace idem::detail::eigen {
 
-/// Calls `group(first, count)` on [first, last) in fours, and then singly. The count is a constant.
-template <class Group>
-KOKKOS_FORCEINLINE_FUNCTION void in_fours(int first, int last, const Group& group) {
-  IDEM_NO_UNROLL
-  for (; first + 4 <= last; first += 4) group(first, std::integral_constant<int, 4>{});
-  IDEM_NO_UNROLL
-  for (; first < last; ++first) group(first, std::integral_constant<int, 1>{});
-}
-
 template <class Real, class Scalar>
 struct LoewnerProducts {
   WideProduct<Real, Scalar> to_roots, to_poles;

@@ -4,7 +4,9 @@
 // are *kept*, and root k of the secular equation takes over the column of kept pole k.
 #pragma once
 
-#include "core/exponent.hpp"
+#include <idem/detail/panel.hpp>
+
+#include "core/wide_product.hpp"
 #include "dense/operand.hpp"
 
 namespace idem::detail::eigen {
@@ -111,15 +113,5 @@ KOKKOS_FORCEINLINE_FUNCTION void rotate(Scalar cosine, Scalar sine, Scalar& drop
   dropped = fma(cosine, a, -sine * b);
   kept = fma(sine, a, cosine * b);
 }
-
-/// A matrix with contiguous columns.
-template <class Scalar>
-struct Panel {
-  Scalar* data;
-  int pitch;
-
-  KOKKOS_FORCEINLINE_FUNCTION Scalar* operator[](int column) const { return data + std::int64_t{column} * pitch; }
-  KOKKOS_FORCEINLINE_FUNCTION Panel from_diagonal(int first) const { return {(*this)[first] + first, pitch}; }
-};
 
 }  // namespace idem::detail::eigen

@@ -114,12 +114,12 @@ class RankOneSolver {
   RankOneSolver(const Exec& exec, std::int64_t n, const EigenOptions& options)
       : batch_("idem::RankOneMerge", exec, n, options), machine_(exec) {
     using Layout = Workspace<Scalar>;
-    batch_.allocate_workspace(options.vectors ? Layout::vectors : Layout::values, machine_.wave_bytes());
+    batch_.allocate_workspace(options.vectors ? Layout::vectors : Layout::values, machine_);
   }
 
   EigenResult<Exec> solve(const RankOneJob<Scalar>& job, const StridedBatch<Scalar>& values,
                           const StridedBatch<Scalar>& vectors) const {
-    const Outputs<Scalar> outputs = batch_.checked_outputs(job.diagonals, values, vectors);
+    const Outputs<Scalar> outputs = batch_.checked_outputs("the diagonal", job.diagonals, 1, values, vectors);
     const std::int64_t items = job.diagonals.items;
     batch_.check("z", job.updates, items, batch_.order());
     if (job.rhos.first.is_given) batch_.check("rho", job.rhos, items, 1);

@@ -41,7 +41,8 @@ class Tridiagonal {
       : diagonal_{diagonal.data, diagonal.rows, diagonal.row_stride},
         off_diagonal_{off_diagonal.data, off_diagonal.rows, off_diagonal.row_stride} {}
 
-  /// Chooses the scaling from all `rows`. Tearing makes eigenvalues of up to five times the largest entry.
+  /// Scales all `rows` close to the top of the range, which leaves small blocks the most room. Tearing makes
+  /// eigenvalues of up to five times the largest entry.
   template <class AnyCrew>
   KOKKOS_FORCEINLINE_FUNCTION void survey(const AnyCrew& crew, int rows) {
     const Scalar largest = largest_magnitude(crew, max(2 * rows - 1, 0),

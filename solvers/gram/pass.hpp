@@ -3,7 +3,7 @@
 
 #include <idem/detail/matrix.hpp>
 
-#include "core/math.hpp"
+#include <idem/detail/math.hpp>
 #include "core/strip.hpp"
 #include "gram/plan.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/math.hpp"
+#include <idem/detail/math.hpp>
 #include "core/strip.hpp"
 
 namespace idem::detail {

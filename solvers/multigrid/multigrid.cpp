@@ -1,4 +1,4 @@
-#include "core/exponent.hpp"
+#include <idem/detail/exponent.hpp>
 #include "multigrid/cut_cell_kernels.hpp"
 #include "multigrid/hierarchy.hpp"
 #include "reduce/active_reductions.hpp"

@@ -1,7 +1,7 @@
 // A CPU's widest vector. It takes the operators of a scalar, `?:` included, so one formula serves both.
 #pragma once
 
-#include "core/math.hpp"
+#include <idem/detail/math.hpp>
 #include "core/strip.hpp"
 
 #if defined(__AVX__) && !defined(__CUDA_ARCH__)
@@ -59,6 +59,13 @@ KOKKOS_FORCEINLINE_FUNCTION void store(Scalar* to, Real value) {
   } else {
     memcpy(to, &value, sizeof value);
   }
+}
+
+/// The address need not be valid.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_host([[maybe_unused]] const void* address) {
+#if !IDEM_FOR_DEVICE
+  __builtin_prefetch(address, 0, 2);
+#endif
 }
 
 template <class Real>

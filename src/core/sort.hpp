@@ -1,8 +1,10 @@
 // A crew's stable sort. Each key finds its own place: by counting within a short run, then by bisection as runs merge.
 #pragma once
 
-#include "core/crew.hpp"
-#include "core/exponent.hpp"
+#include <idem/detail/crew.hpp>
+#include <idem/detail/exponent.hpp>
+
+#include "core/simd.hpp"
 
 namespace idem::detail {
 

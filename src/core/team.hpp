@@ -3,7 +3,7 @@
 
 #include <idem/detail/compat.hpp>
 
-#include "core/math.hpp"
+#include <idem/detail/math.hpp>
 #include "core/spaces.hpp"
 #include "core/strip.hpp"
 

@@ -126,7 +126,9 @@ class DeviceProduct {
       const auto use = [&](const Stage& now, const Stage& next) {
         const Scalar* const from = scratch + now.buffer * buffer_elements;
         const int step = now.step;
-        IDEM_UNROLL
+        // The plain form has too many addresses to keep them all in registers.
+        [[maybe_unused]] constexpr int unrolled = Cell::tensor ? quads / 2 : 1;
+        IDEM_DEVICE_UNROLL(unrolled)
         for (int quad = 0; quad < quads; quad += 2) {
           typename Cell::Right b[Shape::cell_columns][2];
           IDEM_UNROLL
@@ -151,16 +153,23 @@ class DeviceProduct {
     };
     in_pairs ? sum(std::true_type{}) : sum(std::false_type{});
 
-    IDEM_UNROLL
-    for (int cell = 0; cell < Shape::cell_rows * Shape::cell_columns; ++cell) {
-      const int m = cell % Shape::cell_rows, n = cell / Shape::cell_rows;
-      cells[m][n].each([&](int i, int j, Scalar value) {
-        const int row = (left_slab + m) * cell_edge + Cell::first_row(lane) + i;
-        const int column = (right_slab + n) * cell_edge + Cell::first_column(lane) + j;
-        if (row < rows.count && column < columns.count)
-          product.consume(rows.first + row, columns.first + column, value);
-      });
-    }
+    const auto each_output = [&](const auto& visit) {
+      IDEM_UNROLL
+      for (int cell = 0; cell < Shape::cell_rows * Shape::cell_columns; ++cell) {
+        const int m = cell % Shape::cell_rows, n = cell / Shape::cell_rows;
+        cells[m][n].each([&](int i, int j, Scalar& value) {
+          const int row = (left_slab + m) * cell_edge + Cell::first_row(lane) + i;
+          const int column = (right_slab + n) * cell_edge + Cell::first_column(lane) + j;
+          visit(row < rows.count && column < columns.count, rows.first + row, columns.first + column, value);
+        });
+      }
+    };
+    each_output([&](bool exists, int i, int j, Scalar& value) {
+      value = adjusted(product.consume, exists ? i : rows.first, exists ? j : columns.first, value);
+    });
+    each_output([&](bool exists, int i, int j, Scalar value) {
+      if (exists) product.consume(i, j, value);
+    });
   }
 };
 

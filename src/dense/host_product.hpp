@@ -7,6 +7,11 @@
 
 namespace idem::detail {
 
+template <class Product>
+[[gnu::always_inline]] inline void hand_out(const Product& product, int i, int j, typename Product::value_type sum) {
+  product.consume(i, j, adjusted(product.consume, i, j, sum));
+}
+
 /// A slab of the right operand stays in the first cache while a band of the left streams from the second. Between
 /// blocks of k the chains rest in `sums`, unrounded, so the blocking does not touch a bit.
 template <class Scalar>
@@ -69,7 +74,7 @@ class HostProduct {
         for (int column = 0; column < width; ++column) {
           IDEM_SIMD_LOOP
           for (int row = 0; row < height; ++row)
-            product.consume(band.first + i + row, columns_.first + j + column, finished[column * Tile::rows + row]);
+            hand_out(product, band.first + i + row, columns_.first + j + column, finished[column * Tile::rows + row]);
         }
       }
     }
@@ -103,7 +108,8 @@ void multiply_padded_rows(const Product& product, int first) {
     for (int column = 0; column < min(Tile::columns, product.columns - j); ++column) {
       const auto consume = [&](int count) {
         IDEM_SIMD_LOOP
-        for (int row = 0; row < count; ++row) product.consume(first + row, j + column, sums[column * Tile::rows + row]);
+        for (int row = 0; row < count; ++row)
+          hand_out(product, first + row, j + column, sums[column * Tile::rows + row]);
       };
       height == Tile::rows ? consume(Tile::rows) : consume(height);
     }

@@ -1,7 +1,7 @@
 // What the tile product is asked to compute.
 #pragma once
 
-#include "core/math.hpp"
+#include <idem/detail/math.hpp>
 
 namespace idem::detail {
 
@@ -50,6 +50,15 @@ struct StoreTo {
     data[i * row_stride + j * column_stride] = sum;
   }
 };
+
+/// A consumer that reads memory does so in `adjust(i, j, sum)`, whose result it is then handed. A GPU makes all those
+/// calls first, so that no load waits for a store.
+template <class Consume, class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar adjusted([[maybe_unused]] const Consume& consume, [[maybe_unused]] int i,
+                                            [[maybe_unused]] int j, Scalar sum) {
+  if constexpr (requires { &Consume::adjust; }) sum = consume.adjust(i, j, sum);
+  return sum;
+}
 
 struct Interval {
   int first, count;

@@ -1,7 +1,7 @@
 // The GPU forms of the tile product: 16 × 16 outputs held by one warp, advanced by four k at a time.
 #pragma once
 
-#include "core/math.hpp"
+#include <idem/detail/math.hpp>
 #include "core/strip.hpp"
 
 namespace idem::detail {
@@ -19,8 +19,10 @@ inline constexpr bool has_tensor_cores = false;
 /// loads every factor that those need; on tensor cores it loads a share, and the whole warp must call `add`.
 template <class Scalar, bool Plain = false>
 class WarpCell {
+ public:
   static constexpr bool tensor = has_tensor_cores && std::is_same_v<Scalar, double> && !Plain;
 
+ private:
   /// How many of the four k a lane loads, and which.
   static constexpr int held_depth = tensor ? 1 : cell_depth;
   KOKKOS_FORCEINLINE_FUNCTION static int depth_of(int lane, int held) { return tensor ? lane & 3 : held; }

@@ -1,7 +1,7 @@
 #include <idem/detail/error.hpp>
 #include <idem/reductions.hpp>
 
-#include "core/exponent.hpp"
+#include <idem/detail/exponent.hpp>
 #include "reduce/active_reductions.hpp"
 #include "reduce/host_result.hpp"
 

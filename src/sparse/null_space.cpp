@@ -2,7 +2,7 @@
 // common scale, and integers may be added atomically.
 #include "sparse/null_space.hpp"
 
-#include "core/exponent.hpp"
+#include <idem/detail/exponent.hpp>
 #include "reduce/sweep.hpp"
 
 namespace idem::detail {

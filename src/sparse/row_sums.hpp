@@ -1,7 +1,7 @@
 // The two ways of accumulating the rows of a product, each with one sum for every lane of a strip.
 #pragma once
 
-#include "core/math.hpp"
+#include <idem/detail/math.hpp>
 #include "core/strip.hpp"
 
 namespace idem::detail {

@@ -54,6 +54,17 @@ TEST_F(EigenApp, SolvesARankOneUpdateFromAList) {
   expect_accurate(problem, solution, 0x1p-52);
 }
 
+TEST_F(EigenApp, SolvesDenseMatricesAndRefusesOneThatIsNotSymmetric) {
+  folder.write("a.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 2\n2 1 1\n2 2 2\n");
+  ASSERT_EQ(run("--matrix=a.mtx --eigenvalues=w.csv --eigenvectors=q.csv"), 0) << err;
+  EXPECT_THAT(values("w.csv"), Pointwise(DoubleNear(1e-15), {1, 3}));
+  EXPECT_NEAR(values("q.csv")[3], M_SQRT1_2, 1e-15);
+  io::write_array(folder / "b.npy", {{2, 2, 2}, {1, 1 + 1e-12, 1, 1, 1, 2, 3, 4}});
+  EXPECT_EQ(run("--matrix=b.npy"), 2);
+  EXPECT_THAT(err,
+              HasSubstr("matrix 2 is not symmetric: row 2, column 1 (counting from 1) is 3, but row 1, column 2 is 2"));
+}
+
 TEST_F(EigenApp, BadInputNamesItsCauseAndWritesNothing) {
   folder.write("d.csv", "1\n2\n3\n");
   folder.write("batch.csv", "1,2,3\n4,5,6\n");

@@ -26,6 +26,44 @@ TEST_F(GramApp, WeighsATable) {
     EXPECT_TRUE(json().contains(key)) << key;
 }
 
+TEST_F(GramApp, FitsALineWithAndWithoutAPenalty) {
+  folder.write("y.csv", "height\n5\n7\n11\n");
+  ASSERT_EQ(run("--design=x.csv --response=y.csv --coefficients=b.npy --standard-errors=e.csv --json"), 0) << err;
+  EXPECT_EQ(values("b.npy"), (Values{1, 2}));
+  EXPECT_THAT(values("e.csv"), testing::Each(testing::Lt(1e-14)));
+  EXPECT_EQ(json()["rank"], 2);
+  folder.write("s.csv", "0,0\n0,1e30\n");
+  ASSERT_EQ(run("--design=x.csv --response=y.csv --penalty=s.csv --coefficients=b.npy"), 0) << err;
+  EXPECT_NEAR(values("b.npy")[0], 23.0 / 3, 1e-14);
+  EXPECT_EQ(run("--design=x.csv --weights=w.csv --response=y.csv --coefficients=c.npy --json"), 1);
+  EXPECT_EQ(json()["status"], "negative_weight");
+  EXPECT_FALSE(std::filesystem::exists(folder / "c.npy"));
+}
+
+TEST_F(GramApp, FitsChannelsUnderTheirWeightMatrices) {
+  io::write_array(folder / "x.npy", {{2, 2, 1}, {1, 2, 3, -1}});
+  io::write_array(folder / "y.npy", {{2, 2}, {2, 1, 0, 4}});
+  io::write_array(folder / "h.npy", {{2, 3}, {2, 1, 3, 1, -2, 4}});
+  ASSERT_EQ(
+      run("--design=x.npy --weights=h.npy --response=y.npy --coefficients=b.npy --weighted-gram=g.npy --moments=m.npy"),
+      0)
+      << err;
+  EXPECT_NEAR(values("b.npy")[0], values("m.npy")[0] / values("g.npy")[0], 1e-15);
+  io::write_array(folder / "h.npy", {{2, 3}, {2, 1, 3, 1, -2, 3}});
+  EXPECT_EQ(run("--design=x.npy --weights=h.npy --response=y.npy --coefficients=b.npy"), 1);
+}
+
+TEST_F(GramApp, PrintsTheRankTable) {
+  folder.write("groups.csv", "one,a,b\n1,1,0\n1,0,1\n1,0,1\n");
+  ASSERT_EQ(run("--design=groups.csv --blocks=1,2 --basis=t.npy --json"), 0) << err;
+  EXPECT_EQ(json()["rank"], 2);
+  EXPECT_EQ(json()["blocks"][1]["lost_to_design"], 1);
+  EXPECT_EQ(io::read_array(folder / "t.npy").shape, (std::vector<std::int64_t>{3, 2}));
+  EXPECT_EQ(values("t.npy")[1], 0);
+  ASSERT_EQ(run("--design=groups.csv --blocks=1,2 --basis=t.npy"), 0) << err;
+  EXPECT_THAT(out, HasSubstr("2      2     1               1                0"));
+}
+
 TEST_F(GramApp, TakesChannelsBlocksAndAPair) {
   Model model(21, 4, 333, {{14}});
   io::write_array(folder / "x.npy", {{4, 333, 14}, model.design});

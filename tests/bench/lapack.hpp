@@ -8,41 +8,46 @@
 #include <cusolverDn.h>
 #else
 // NOLINTBEGIN(readability-identifier-naming): Fortran's names
-extern "C" {
-void dstedc_(const char*, const int*, double*, double*, double*, const int*, double*, const int*, int*, const int*,
-             int*, std::size_t);
-void sstedc_(const char*, const int*, float*, float*, float*, const int*, float*, const int*, int*, const int*, int*,
-             std::size_t);
-}
+#define IDEM_DECLARE_LAPACK(T, stedc, syevd)                                                                        \
+  extern "C" void stedc(const char*, const int*, T*, T*, T*, const int*, T*, const int*, int*, const int*, int*,    \
+                        std::size_t);                                                                               \
+  extern "C" void syevd(const char*, const char*, const int*, T*, const int*, T*, T*, const int*, int*, const int*, \
+                        int*, std::size_t, std::size_t);
+IDEM_DECLARE_LAPACK(float, sstedc_, ssyevd_)
+IDEM_DECLARE_LAPACK(double, dstedc_, dsyevd_)
 // NOLINTEND(readability-identifier-naming)
 #endif
 
 namespace idem::bench {
 
 template <class Scalar>
-struct TridiagonalBatch {
+struct EigenBatch {
   using Table = Kokkos::View<Scalar**, Kokkos::LayoutRight>;
   using Matrices = Kokkos::View<Scalar***, Kokkos::LayoutRight>;
 
   int n, items;
   Table diagonal, off_diagonal, values;
-  Matrices vectors;
+  /// The dense matrices are symmetric, and empty for a tridiagonal batch.
+  Matrices vectors, dense;
 };
 
 #ifdef KOKKOS_ENABLE_CUDA
 template <class Scalar>
 struct WriteDense {
-  TridiagonalBatch<Scalar> batch;
+  EigenBatch<Scalar> batch;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t k) const {
     const std::int64_t n = batch.n, item = k / (n * n), j = k / n % n, i = k % n;
-    batch.vectors(item, j, i) = i == j ? batch.diagonal(item, j) : i == j + 1 ? batch.off_diagonal(item, j) : 0;
+    batch.vectors(item, j, i) = batch.dense.size() > 0 ? batch.dense(item, j, i)
+                                : i == j               ? batch.diagonal(item, j)
+                                : i == j + 1           ? batch.off_diagonal(item, j)
+                                                       : 0;
   }
 };
 
 /// cuSOLVER has no entry for tridiagonal matrices, so it gets them dense.
 template <class Scalar>
-void time_vendor(benchmark::State& state, const TridiagonalBatch<Scalar>& batch) {
+void time_vendor(benchmark::State& state, const EigenBatch<Scalar>& batch) {
   constexpr cudaDataType type = sizeof(Scalar) == 8 ? CUDA_R_64F : CUDA_R_32F;
   cusolverDnHandle_t handle{};
   cusolverDnCreate(&handle);
@@ -68,25 +73,32 @@ void time_vendor(benchmark::State& state, const TridiagonalBatch<Scalar>& batch)
   cusolverDnDestroy(handle);
 }
 #else
-/// LAPACK's stedc: one matrix a thread, or a single one with threaded BLAS.
+/// LAPACK's stedc or syevd: one matrix a thread, or a single one with threaded BLAS.
 template <class Scalar>
-void time_vendor(benchmark::State& state, const TridiagonalBatch<Scalar>& batch) {
+void time_vendor(benchmark::State& state, const EigenBatch<Scalar>& batch) {
   const int n = batch.n, threads = std::min(Exec().concurrency(), batch.items);
-  const int reals = 1 + 4 * n + n * n, integers = 3 + 5 * n;
-  const typename TridiagonalBatch<Scalar>::Table work("work", threads, reals + n);
+  const int reals = 1 + 70 * n + 3 * n * n, integers = 3 + 5 * n;
+  const typename EigenBatch<Scalar>::Table work("work", threads, reals + n);
   const Kokkos::View<int**, Kokkos::LayoutRight> integer_work("integers", threads, integers);
   const auto share = [&](int thread) {
     for (int item = thread; item < batch.items; item += threads) {
       Scalar *const d = &batch.values(item, 0), *const e = &work(thread, reals);
       std::copy_n(&batch.diagonal(item, 0), n, d);
       std::copy_n(&batch.off_diagonal(item, 0), n - 1, e);
+      Scalar* const q = &batch.vectors(item, 0, 0);
       int info = 0;
-      std::get<sizeof(Scalar) / 8>(std::pair(&sstedc_, &dstedc_))("I", &n, d, e, &batch.vectors(item, 0, 0), &n,
-                                                                  &work(thread, 0), &reals, &integer_work(thread, 0),
-                                                                  &integers, &info, 1);
+      if (batch.dense.size() > 0) {
+        std::get<sizeof(Scalar) / 8>(std::pair(&ssyevd_, &dsyevd_))("V", "L", &n, q, &n, d, &work(thread, 0), &reals,
+                                                                    &integer_work(thread, 0), &integers, &info, 1, 1);
+      } else {
+        std::get<sizeof(Scalar) / 8>(std::pair(&sstedc_, &dstedc_))("I", &n, d, e, q, &n, &work(thread, 0), &reals,
+                                                                    &integer_work(thread, 0), &integers, &info, 1);
+      }
     }
   };
-  time_runs(state, [&] { threads == 1 ? share(0) : Kokkos::parallel_for(threads, share); });
+  time_runs(
+      state, [&] { std::copy_n(batch.dense.data(), batch.dense.size(), batch.vectors.data()); },
+      [&] { threads == 1 ? share(0) : Kokkos::parallel_for(threads, share); });
 }
 #endif
 

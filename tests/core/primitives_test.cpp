@@ -1,7 +1,7 @@
 #include "core/algorithms.hpp"
-#include "core/exponent.hpp"
 #include "core/hash.hpp"
 #include "core/sort.hpp"
+#include "core/wide_product.hpp"
 #include "support/spaces.hpp"
 
 #include <numeric>

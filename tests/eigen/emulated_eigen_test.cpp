@@ -1,6 +1,7 @@
 // The GPU's kernels on threads, against the CPU's.
+#include "eigen/dense_solve.hpp"
+#include "eigen/dense_solver.hpp"
 #include "eigen/divide_and_conquer.hpp"
-#include "eigen/solve.hpp"
 #include "support/emulated_gpu.hpp"
 
 namespace idem::test {
@@ -39,6 +40,18 @@ TEST(EmulatedEigen, MatricesInScratchMemoryHaveTheCpusBits) {
 TEST(EmulatedEigen, LanesThatShareARootHaveTheCpusBits) {
   expect_the_cpus_bits<double>(131, 1, Axes::by_rows);
   expect_the_cpus_bits<double>(65, 2, Axes::by_columns);
+}
+
+TEST(EmulatedEigen, DenseReductionsHaveTheCpusBits) {
+  Random random(98);
+  for (const auto& [n, items] : {std::pair{10, 4}, {131, 1}}) {
+    const DenseProblems problems = awkward_dense_batch<double>(random, n, items);
+    const PlacedDense<double, Exec> placed(problems, Axes::by_rows);
+    detail::eigen::DenseSolver<double, Exec, Emulated<double>> solver(Exec(), n, placed.options());
+    const auto result =
+        solver.solve(SymmetricEigensolver<double, Exec>::Matrices(placed.matrices), placed.values, placed.vectors);
+    EXPECT_TRUE(placed.solutions(result) == (solve_dense<double, Exec>(problems))) << "order " << n;
+  }
 }
 
 }  // namespace

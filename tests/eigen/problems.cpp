@@ -135,9 +135,16 @@ Wide norm_of(const EigenProblem& problem) {
   return norm;
 }
 
+void expect_orthonormal_with_its_sign(const EigenSolution& solution, int j, double epsilon) {
+  const auto n = static_cast<int>(solution.values.size());
+  const auto x = solution.vectors.begin() + std::ptrdiff_t{j} * n;
+  EXPECT_GT(*std::max_element(x, x + n, [](double a, double b) { return std::abs(a) < std::abs(b); }), 0);
+  EXPECT_LE(overlap_of(solution.vectors, n, j), 5 * n * epsilon) << "order " << n << ", vector " << j;
+}
+
 void expect_accurate(const EigenProblem& problem, const EigenSolution& solution, double epsilon) {
   const int n = problem.order();
-  const Wide bound = 5 * n * epsilon, slack = bound * norm_of(problem);
+  const Wide slack = 5 * n * epsilon * norm_of(problem);
   ASSERT_EQ(solution.status, 0);
   ASSERT_TRUE(std::is_sorted(solution.values.begin(), solution.values.end()));
   for (int j = 0; j < n; ++j) {
@@ -149,9 +156,8 @@ void expect_accurate(const EigenProblem& problem, const EigenSolution& solution,
     }
     if (solution.vectors.empty()) continue;
     const Column x(solution.vectors.data() + std::ptrdiff_t{j} * n, n);
-    ASSERT_GT(*std::max_element(x.begin(), x.end(), [](double a, double b) { return std::abs(a) < std::abs(b); }), 0);
     ASSERT_LE(residual_of(problem, value, x), slack) << "order " << n << ", vector " << j;
-    ASSERT_LE(is_sampled ? overlap_of(solution.vectors, n, j) : 0, bound) << "order " << n << ", vector " << j;
+    if (is_sampled) expect_orthonormal_with_its_sign(solution, j, epsilon);
   }
 }
 

@@ -35,8 +35,11 @@ Values read_eigenvalues(const Path& eig);
 /// The 1-norm.
 long double norm_of(const EigenProblem& problem);
 
+/// Column `j` of QᵀQ − I within 5·n·ε in the 1-norm, and its first entry of largest magnitude positive.
+void expect_orthonormal_with_its_sign(const EigenSolution& solution, int j, double epsilon);
+
 /// Order, signs, residual and orthogonality, the last two within 5·n·ε. A tridiagonal's values are also bracketed by
-/// Sturm counts. Orthogonality is sampled beyond 300 columns.
+/// Sturm counts. All but the residual are sampled beyond 300 columns.
 void expect_accurate(const EigenProblem& problem, const EigenSolution& solution, double epsilon);
 
 }  // namespace idem::test

@@ -76,16 +76,16 @@ struct PlacedProblems {
     return each;
   }
 
+  std::array<std::int64_t, 3> strides() const {
+    if (axes == Axes::batch_fastest) return {1, items, items * n};
+    return {n * n, axes == Axes::by_rows ? n : 1, axes == Axes::by_rows ? 1 : n};
+  }
+
  private:
   View<Scalar**> table(const Values& entries) {
     arrays.push_back(upload<Scalar>(Exec(), entries));
     const std::size_t length = entries.size() / items;
     return View<Scalar**>(arrays.back().data(), Kokkos::LayoutStride(items, length, length, 1));
-  }
-
-  std::array<std::int64_t, 3> strides() const {
-    if (axes == Axes::batch_fastest) return {1, items, items * n};
-    return {n * n, axes == Axes::by_rows ? n : 1, axes == Axes::by_rows ? 1 : n};
   }
 };
 

@@ -3,7 +3,7 @@
 // Crews in one team share its barrier, so all must make the same calls, if need be with nothing to do.
 #pragma once
 
-#include "core/math.hpp"
+#include <idem/detail/math.hpp>
 
 namespace idem::detail {
 
@@ -11,6 +11,9 @@ struct Solo {
   static constexpr int rank = 0, size = 1;
   KOKKOS_FORCEINLINE_FUNCTION static void barrier() {}
 };
+
+/// The rank of a thread that only attends a crew's barriers.
+inline constexpr int idle_rank = 1 << 30;
 
 template <class Team>
 struct Crew {
@@ -33,7 +36,7 @@ KOKKOS_FORCEINLINE_FUNCTION void poll([[maybe_unused]] const AnyCrew& crew, std:
   if constexpr (std::is_same_v<AnyCrew, Solo>) {
     visit(0, word);
   } else {
-    crew.board[crew.rank] = word;
+    if (crew.rank != idle_rank) crew.board[crew.rank] = word;
     crew.barrier();
     for (int rank = 0; rank < crew.size; ++rank) visit(rank, crew.board[rank]);
     crew.barrier();

@@ -1,0 +1,144 @@
+// Householder's reduction of a small symmetric matrix to tridiagonal form, by a crew.
+//
+// Users compile this with their own flags. No product is added to anything except through fma, so contraction finds
+// nothing to change.
+#pragma once
+
+#include <idem/detail/eigen_conventions.hpp>
+#include <idem/detail/panel.hpp>
+
+namespace idem::detail::eigen {
+
+/// Below this, a sum of squares in a matrix scaled to one is negligible, and about to lose digits.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION bool is_vanishing(Scalar squares) {
+  return squares < (sizeof(Scalar) == 8 ? static_cast<Scalar>(0x1p-900) : static_cast<Scalar>(0x1p-90));
+}
+
+/// I − τvvᵀ takes (α, x) to (β, 0), with v = (1, scale·x).
+template <class Scalar>
+struct Reflector {
+  Scalar beta, tau = 0, scale = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION Reflector(Scalar alpha, Scalar squares) : beta(alpha) {
+    if (is_vanishing(squares)) return;
+    const Scalar norm = sqrt(fma(alpha, alpha, squares));
+    beta = alpha < 0 ? norm : -norm;
+    tau = (beta - alpha) / beta;
+    scale = 1 / (alpha - beta);
+  }
+};
+
+/// The factor takes the largest entry to [1, 2). `largest` is NaN if any entry is.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scaling<Scalar> dense_scaling(Scalar largest) {
+  return {normalising_scale(largest),
+          largest < Format<Scalar>::infinity ? EigenStatus::success : EigenStatus::non_finite};
+}
+
+/// The larger of `so_far` and |`entry`|, where NaN is the largest of all.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar larger_magnitude(Scalar so_far, Scalar entry) {
+  using Bits = typename Format<Scalar>::Bits;
+  return bit_cast<Scalar>(max(bit_cast<Bits>(so_far), bit_cast<Bits>(abs(entry))));
+}
+
+/// A matrix with both triangles, and its vectors, in memory that the whole crew sees. Each call ends with a barrier.
+template <class Scalar>
+struct SmallSymmetric {
+  static constexpr int vectors = 6;
+
+  int n;
+  Panel<Scalar> a;
+  Scalar *diagonal, *off_diagonal, *tau, *u, *w, *y;
+
+  /// The pitch is odd, so that neither rows nor columns meet in a bank.
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int elements(int order) { return (order + vectors) * (order | 1); }
+
+  KOKKOS_FORCEINLINE_FUNCTION SmallSymmetric(Scalar* memory, int order)
+      : n(order),
+        a{memory, order | 1},
+        diagonal(a[n]),
+        off_diagonal(a[n + 1]),
+        tau(a[n + 2]),
+        u(a[n + 3]),
+        w(a[n + 4]),
+        y(a[n + 5]) {}
+
+  /// Reads `entry(i, j)` for i ≥ j, with j or else i running fastest.
+  template <class AnyCrew, class Entry>
+  KOKKOS_FORCEINLINE_FUNCTION void load(const AnyCrew& crew, bool by_rows, const Entry& entry) const {
+    each_entry(crew, n, [&](int fast, int slow) {
+      const int i = by_rows ? slow : fast, j = by_rows ? fast : slow;
+      if (i >= j) a[j][i] = a[i][j] = entry(i, j);
+    });
+    crew.barrier();
+  }
+
+  template <class AnyCrew>
+  KOKKOS_FORCEINLINE_FUNCTION Scaling<Scalar> normalise(const AnyCrew& crew) const {
+    sweep_rows<adds_up>(crew, a, 0, n, n, y, [](int /*i*/) {
+      return [](int /*j*/, Scalar entry, Scalar& largest) { largest = larger_magnitude(largest, entry); };
+    });
+    crew.barrier();
+    Scalar largest = 0;
+    for (int i = 0; i < n; ++i) largest = larger_magnitude(largest, y[i]);
+    const Scaling<Scalar> scaling = dense_scaling(largest);
+    sweep_rows<rewrites>(crew, a, 0, n, n, y, [&](int /*i*/) {
+      return [&](int /*j*/, Scalar& entry, Scalar& /*sum*/) { entry = scaling(entry); };
+    });
+    crew.barrier();
+    return scaling;
+  }
+
+  /// Leaves reflector k in column k, from row k + 1 on. One pass applies a reflector and multiplies by the next.
+  template <class AnyCrew>
+  KOKKOS_FORCEINLINE_FUNCTION void reduce(const AnyCrew& crew) const {
+    share_out(crew, n, [&](int i) { w[i] = 0; });
+    crew.barrier();
+    for (int k = 0; k < n; ++k) {
+      Scalar* const x = a[k];
+      const Scalar* const v = k == 0 ? w : a[k - 1];
+      const auto each_from = [&](int first, const auto& visit) {
+        share_out(crew, n - first, [&](int i) { visit(first + i); });
+      };
+      each_from(k, [&](int i) { x[i] = fma(-v[i], w[k], fma(-w[i], v[k], x[i])); });
+      crew.barrier();
+      const Reflector<Scalar> reflector(k + 1 < n ? x[k + 1] : 0, short_dot<Scalar>(x, x, k + 2, n));
+      each_from(k + 1, [&](int i) { u[i] = i == k + 1 ? 1 : reflector.scale * x[i]; });
+      share_out(crew, 1, [&](int) { diagonal[k] = x[k], off_diagonal[k] = reflector.beta, tau[k] = reflector.tau; });
+      crew.barrier();
+      sweep_rows<adds_up | rewrites>(crew, a, k + 1, n, n, y, [&](int i) {
+        return [&, own_v = v[i], own_w = w[i]](int j, Scalar& entry, Scalar& sum) {
+          entry = fma(-own_v, w[j], fma(-own_w, v[j], entry));
+          sum = fma(entry, u[j], sum);
+        };
+      });
+      crew.barrier();
+      const Scalar gamma = reflector.tau * reflector.tau / 2 * short_dot<Scalar>(y, u, k + 1, n);
+      each_from(k + 1, [&](int i) { w[i] = fma(reflector.tau, y[i], -gamma * u[i]), x[i] = u[i]; });
+      crew.barrier();
+    }
+  }
+
+  /// Replaces the reflectors by Qᵀ, where the matrix was Q·T·Qᵀ.
+  template <class AnyCrew>
+  KOKKOS_FORCEINLINE_FUNCTION void form_transposed_q(const AnyCrew& crew) const {
+    for (int first = n - 1; first >= 0; --first) {
+      share_out(crew, n - first, [&](int i) { a[first][first + i] = a[first + i][first] = i == 0 ? 1 : 0; });
+      crew.barrier();
+      if (first == 0) break;
+      const Scalar *const v = a[first - 1], factor = -tau[first - 1];
+      sweep_rows<adds_up>(crew, a, first, n, n, y, [&](int /*i*/) {
+        return [&](int j, Scalar entry, Scalar& sum) { sum = fma(entry, v[j], sum); };
+      });
+      crew.barrier();
+      sweep_rows<rewrites>(crew, a, first, n, n, y, [&](int i) {
+        return [&, own = factor * y[i]](int j, Scalar& entry, Scalar& /*sum*/) { entry = fma(own, v[j], entry); };
+      });
+      crew.barrier();
+    }
+  }
+};
+
+}  // namespace idem::detail::eigen
