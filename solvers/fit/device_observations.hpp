@@ -87,15 +87,13 @@ class DeviceObservations final : public Observations {
     return algebra_.get(1, p_, p_);
   }
 
-  Residual residual(int response, double factor, const Vector& beta, const Vector& scales) override {
-    std::vector<Extended<>> extended;
-    for (const double value : beta) extended.push_back({value, 0});
-    copy_to_device(exec_, beta_.data(), extended.data(), extended.size());
+  Residual residual(int response, double factor, const std::vector<Extended<>>& beta, const Vector& scales) override {
+    copy_to_device(exec_, beta_.data(), beta.data(), beta.size());
     copy_to_device(exec_, algebra_.at(0), scales.data(), scales.size());
     StridedMatrix<const double> y = rows.y;
     y.data += response * y.column_stride;
     // Where β is zero, one column does for all.
-    const bool is_zero = std::all_of(beta.begin(), beta.end(), [](double value) { return value == 0; });
+    const bool is_zero = std::all_of(beta.begin(), beta.end(), [](const Extended<>& value) { return value.high == 0; });
     const StridedMatrix<const double> lines{rows.x.data, is_zero ? 1 : p_, rows.x.rows, rows.x.column_stride,
                                             rows.x.row_stride};
     fold_stretches("idem::LeastSquares::residuals", exec_, lines, p_, nullptr, Dot{beta_.data()},

@@ -41,6 +41,8 @@ std::optional<Matrix> root_of(Algebra& algebra, const Matrix& penalty) {
 
 /// Works on X·diag(powers), whose entries are near one however large the user's are.
 class Regression {
+  using Coefficients = std::vector<Extended<>>;
+
  public:
   Regression(Algebra& algebra, Observations& observations, const Observations::Survey& survey, const Matrix& root)
       : algebra_(algebra), observations_(observations), survey_(survey), p_(static_cast<int>(survey.columns.size())) {
@@ -91,14 +93,14 @@ class Regression {
 
   FitStatus solve(int response, Fit& fit) const {
     const double factor = power_for(survey_.responses[response], 0);
-    Vector beta(p_);
+    Coefficients beta(p_);
     const std::optional<double> squares = refine(response, factor, beta);
     const double freedom = fit.result.residual_degrees_of_freedom;
     const double variance = freedom > 1e-9 ? squares.value_or(0) / freedom : NAN;
     const Matrix by_coefficient = transposed(basis_);
     for (int j = 0; j < p_; ++j) {
       const int exponent = exponent_of(powers_[j]) - exponent_of(factor);
-      fit.coefficients(j, response) = ldexp(beta[j], exponent) + 0.0;
+      fit.coefficients(j, response) = ldexp(beta[j].high, exponent) + 0.0;
       fit.standard_errors(j, response) =
           ldexp(lengths_[j] * std::sqrt(variance * by_coefficient.squares_of_column(j)), exponent);
     }
@@ -140,12 +142,13 @@ class Regression {
   }
 
   /// Half the descent direction at `beta`, in equilibrated coordinates, and the rows' sum of squares.
-  std::pair<Vector, double> gradient(int response, double factor, const Vector& beta) const {
-    auto [sums, squares] =
-        observations_.residual(response, factor, with_rows_scaled(column_of(beta), powers_).values, powers_);
+  std::pair<Vector, double> gradient(int response, double factor, const Coefficients& beta) const {
+    Coefficients unscaled(p_);
+    for (int j = 0; j < p_; ++j) unscaled[j] = {powers_[j] * beta[j].high, powers_[j] * beta[j].low};
+    auto [sums, squares] = observations_.residual(response, factor, unscaled, powers_);
     for (int k = 0; k < root_.rows; ++k) {
       Extended<> row;
-      for (int j = 0; j < p_; ++j) row.add_product(root_(k, j), {-beta[j], 0});
+      for (int j = 0; j < p_; ++j) row.add_product(-root_(k, j), beta[j]);
       for (int j = 0; j < p_; ++j) sums[j].add_product(root_(k, j), row.balanced());
     }
     Vector rounded(p_);
@@ -153,12 +156,8 @@ class Regression {
     return {rounded, squares};
   }
 
-  static Matrix column_of(const Vector& values) {
-    return Matrix::of(static_cast<int>(values.size()), 1, [&](int i, int) { return values[i]; });
-  }
-
   /// Returns the sum of squares, unless the steps stop shrinking while they still matter.
-  std::optional<double> refine(int response, double factor, Vector& beta) const {
+  std::optional<double> refine(int response, double factor, Coefficients& beta) const {
     const double least_contraction = DBL_EPSILON * p_ * largest_of(basis_.values);
     double previous = INFINITY, response_length = 0;
     for (int round = 0; round < 40; ++round) {
@@ -173,10 +172,11 @@ class Regression {
         gain += along * along;
       }
       for (int j = 0; j < p_; ++j) {
-        beta[j] += lengths_[j] * step[j];
+        beta[j].add(lengths_[j] * step[j], 0);
+        beta[j] = beta[j].balanced();
         if (lengths_[j] == 0) continue;
-        size = max(size, abs(beta[j]) / lengths_[j]);
-        smallest = min(smallest, abs(beta[j]) / lengths_[j]);
+        size = max(size, abs(beta[j].high) / lengths_[j]);
+        smallest = min(smallest, abs(beta[j].high) / lengths_[j]);
       }
       const double change = largest_of(step), contraction = max(change / previous, least_contraction);
       const double left = root_.rows > 0 ? squares : max(squares - gain, 0.0);

@@ -29,7 +29,7 @@ class Observations {
   virtual Survey survey() = 0;
   /// The weighted Gram matrix of X·basis, or of X if there is none.
   virtual Matrix gram(const Matrix* basis) = 0;
-  virtual Residual residual(int response, double factor, const Vector& beta, const Vector& scales) = 0;
+  virtual Residual residual(int response, double factor, const std::vector<Extended<>>& beta, const Vector& scales) = 0;
 };
 
 struct Fit {

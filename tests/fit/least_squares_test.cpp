@@ -117,7 +117,7 @@ TYPED_TEST(Fits, AreExactWhereTheNormalEquationsLoseEverything) {
     const Fitted fitted = fit<TypeParam>(polynomial(degree, copies));
     EXPECT_EQ(fitted.result.rank, degree + 1);
     EXPECT_GT(fitted.result.gram_passes, 1);
-    EXPECT_THAT(fitted.beta.values, testing::Each(DoubleNear(1, 1e-7))) << degree;
+    EXPECT_THAT(fitted.beta.values, testing::Each(DoubleNear(1, 1e-10))) << degree;
     fingerprint.add(fitted.beta.values).add(fitted.errors.values);
   }
   expect_fingerprint("fit_polynomial", fingerprint.hex());
