@@ -21,6 +21,15 @@ target_link_libraries(idem_eigen PUBLIC idem::core)
 idem_add_library(fit fit/algebra.cpp fit/block_walk.cpp fit/identifiability.cpp fit/least_squares.cpp fit/regression.cpp)
 target_link_libraries(idem_fit PUBLIC idem::eigen idem::gram)
 
+idem_add_library(kronecker
+  kronecker/census.cpp
+  kronecker/character_table.cpp
+  kronecker/class_order.cpp
+  kronecker/kronecker_census.cpp
+  kronecker/queries.cpp
+  kronecker/shapes.cpp)
+target_link_libraries(idem_kronecker PUBLIC idem::core)
+
 if(IDEM_ENABLE_FILES)
   target_sources(idem_params PRIVATE cg/parameters.cpp)
 endif()

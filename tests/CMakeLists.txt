@@ -6,10 +6,12 @@ add_library(idem_host_tests OBJECT
   apps/cg_app_test.cpp
   apps/eigen_app_test.cpp
   apps/gram_app_test.cpp
+  apps/kronecker_app_test.cpp
   eigen/dense_problems.cpp
   eigen/problems.cpp
   gram/model.cpp
   io/io_test.cpp
+  kronecker/query_test.cpp
   params/params_test.cpp
   support/grids.cpp
   support/support.cpp)
@@ -27,11 +29,11 @@ add_executable(idem-tests
   eigen/owner_test.cpp
   eigen/rank_one_test.cpp
   eigen/symmetric_test.cpp
-  eigen/team_test.cpp
   eigen/tridiagonal_test.cpp
   fit/identifiability_test.cpp
   fit/least_squares_test.cpp
   gram/gram_test.cpp
+  kronecker/census_test.cpp
   multigrid/cut_cell_operator_test.cpp
   multigrid/multigrid_test.cpp
   multigrid/time_stepping_test.cpp
@@ -40,10 +42,13 @@ add_executable(idem-tests
   sparse/csr_operator_test.cpp)
 idem_compile(idem-tests)
 target_link_libraries(idem-tests PRIVATE idem_host_tests idem::idem)
-add_dependencies(idem-tests idem-cg idem-eigen idem-gram)
-# The team-level solver is compiled with a user's flags.
-string(REPLACE "=false" "=true" contracting "${idem_kernel_flags};-ffp-contract=fast")
-set_source_files_properties(eigen/team_test.cpp PROPERTIES COMPILE_OPTIONS "${contracting}")
+add_dependencies(idem-tests idem-cg idem-eigen idem-gram idem-kronecker)
+# The team-level solver is compiled with a user's flags, contraction included.
+add_library(idem_team_tests OBJECT eigen/team_test.cpp)
+target_compile_options(idem_team_tests PRIVATE ${idem_flags} -ffp-contract=fast)
+target_include_directories(idem_team_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(idem_team_tests PRIVATE idem_host_tests idem::eigen)
+target_link_libraries(idem-tests PRIVATE idem_team_tests)
 # Without a GPU, its kernels run on threads. They are large and their speed is no matter.
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   set(emulated dense/emulated_product_test.cpp eigen/emulated_eigen_test.cpp gram/emulated_gram_test.cpp)

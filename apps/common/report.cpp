@@ -54,8 +54,15 @@ void ProgressBar::update(double fraction) {
   constexpr int width = 40;
   const int percent = fraction > 0 ? static_cast<int>(100 * std::min(fraction, 1.0)) : 0;
   const int filled = percent * width / 100;
-  std::cerr << "\r[" + std::string(filled, '#') + std::string(width - filled, '.') + "] " + std::to_string(percent) +
-                   "% ";
+  std::string line =
+      "\r[" + std::string(filled, '#') + std::string(width - filled, '.') + "] " + std::to_string(percent) + "%";
+  if (fraction > 0 && fraction < 1) {
+    const auto seconds =
+        static_cast<std::int64_t>(std::min(stopwatch_.milliseconds() / 1000 * (1 / fraction - 1), 1e9));
+    line += ", about " + (seconds < 120 ? std::to_string(seconds + 1) + " s" : std::to_string(seconds / 60) + " min") +
+            " left";
+  }
+  std::cerr << line + "\033[K";
   drawn_ = true;
   next_draw_ms_ = stopwatch_.milliseconds() + 100;
 }

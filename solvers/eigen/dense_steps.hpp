@@ -41,7 +41,7 @@ struct DenseJob {
 /// Reduces the rows and columns from `first` on, in scratch memory.
 template <class Scalar>
 struct ReduceSmall {
-  static constexpr int most_warps = 8, resident_teams = 4;
+  static constexpr int most_warps = 8, resident_teams = sizeof(Scalar) == 8 ? 2 : 3;
   DenseJob<Scalar> job;
   int first;
 

@@ -10,7 +10,7 @@ template <class Scalar>
 struct FinishColumn : ColumnStep<Scalar> {
   using ColumnStep<Scalar>::dense;
   using ColumnStep<Scalar>::k;
-  static constexpr int most_warps = 4, resident_teams = 6, threads = tile_height;
+  static constexpr int most_warps = 4, resident_teams = 8, threads = tile_height;
 
   struct Scratch {
     /// Vᵀx and Wᵀx, then xᵀx and row k + 1 of A·x. And row k + 1 of V and W.

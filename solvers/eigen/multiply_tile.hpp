@@ -27,7 +27,7 @@ struct ColumnStep {
 template <class Scalar>
 struct MultiplyTile : ColumnStep<Scalar> {
   using ColumnStep<Scalar>::dense;
-  static constexpr int most_warps = 4, resident_teams = 8, threads = tile_height;
+  static constexpr int most_warps = 4, resident_teams = sizeof(Scalar) == 8 ? 8 : 10, threads = tile_height;
   static constexpr int lanes = 32, blocks = tile_height / lanes, strips = tile_width / strip_width;
 
   /// A GPU pads its rows against bank conflicts, and so needs the most.
@@ -111,7 +111,7 @@ struct MultiplyTile : ColumnStep<Scalar> {
   KOKKOS_FORCEINLINE_FUNCTION void multiply_strip(const Scalar* from, int columns, const Scalar* column_x,
                                                   const Scalar* row_x, Lanes* column_sums, int lane,
                                                   Scalar* row_sums) const {
-    constexpr int at_once = std::is_same_v<Real, Scalar> ? 32 / sizeof(Scalar) : 1;
+    constexpr int at_once = std::is_same_v<Real, Scalar> ? 4 : 1;
     const int pitch = dense.pitch;
     Real own_x[Blocks], sums[Blocks] = {};
     IDEM_UNROLL

@@ -5,7 +5,7 @@
 #include <idem/detail/matrix.hpp>
 
 #include "core/algorithms.hpp"
-#include "fit/extended.hpp"
+#include "core/extended.hpp"
 
 namespace idem::detail::fit {
 

@@ -3,8 +3,8 @@
 
 #include <idem/least_squares.hpp>
 
+#include "core/extended.hpp"
 #include "fit/algebra.hpp"
-#include "fit/extended.hpp"
 
 namespace idem::detail::fit {
 

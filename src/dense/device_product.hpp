@@ -18,8 +18,9 @@ using LargeTeam = TeamShape<2, 4, 4, 2, 1, 32>;
 using MediumTeam = TeamShape<2, 2, 2, 2, 3>;
 using SmallTeam = TeamShape<2, 2, 1, 1, 6>;
 
-template <class Scalar, class Hook>
+template <bool Tensor, class Scalar, class Hook>
 KOKKOS_FORCEINLINE_FUNCTION bool comes_in_pairs(const Operand<Scalar, Hook>& operand, Interval indices, int depth) {
+  if (!Tensor && operand.runs_along_depth()) return false;
   return reinterpret_cast<std::uintptr_t>(operand.address(indices.first, 0)) % (2 * sizeof(Scalar)) == 0 &&
          min(operand.index_stride, operand.depth_stride) == 1 &&
          max(operand.index_stride, operand.depth_stride) % 2 == 0 &&
@@ -28,7 +29,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool comes_in_pairs(const Operand<Scalar, Hook>& ope
 
 /// One operand's slabs: how a thread helps to fill them, and reads them. The team copies one slab at a time, in pairs
 /// or as two halves.
-template <class Scalar, class Hook, class Shape, int Indices>
+template <class Scalar, class Hook, class Shape, int Indices, class Order>
 class StagedOperand {
   static constexpr int slab = cell_edge * Shape::depth, slabs = Indices / cell_edge;
   static_assert(slab == 2 * Shape::warps * warp_lanes);
@@ -68,9 +69,10 @@ class StagedOperand {
   }
 
   /// Indices past the end hold stale numbers, which reach only outputs that are not consumed.
-  KOKKOS_FORCEINLINE_FUNCTION Scalar read(const Scalar* from, int number, int index, int step, int quad,
+  template <bool InPairs>
+  KOKKOS_FORCEINLINE_FUNCTION Scalar read(const Scalar* from, int number, int first, int index, int step, int quad,
                                           int within) const {
-    const Scalar value = moved(from, share_.order.place(index, quad, within))[number * slab];
+    const Scalar value = share_.order.template read<InPairs>(from + number * slab, first, index - first, quad, within);
     const int local = number * cell_edge + index, k = step * Shape::depth + quad * cell_depth + within - padding_;
     if (Operand<Scalar, Hook>::has_hook && (local >= indices_.count || k < 0)) return 0;
     return operand_.hooked(indices_.first + local, k, value);
@@ -81,7 +83,7 @@ class StagedOperand {
   Interval indices_;
   int padding_;
 
-  SlabShare<Scalar, Shape::depth> share_;
+  SlabShare<Scalar, Shape::depth, Order> share_;
   int index_gap_, k_gap_, second_place_;
   const Scalar* first_;
 };
@@ -89,6 +91,7 @@ class StagedOperand {
 template <class Scalar, class Shape, bool Plain = false>
 class DeviceProduct {
   using Cell = WarpCell<Scalar, Plain>;
+  using Order = std::conditional_t<Cell::tensor, SlabOrder<Scalar>, PlainOrder<Scalar>>;
   static constexpr int right_start = Shape::rows * Shape::depth, quads = Shape::depth / cell_depth;
 
  public:
@@ -99,10 +102,10 @@ class DeviceProduct {
   template <class Team, class Product>
   KOKKOS_FORCEINLINE_FUNCTION static void run(const Team& team, int buffers, const Product& product, Interval rows,
                                               Interval columns) {
-    using Left = StagedOperand<Scalar, decltype(product.left.hook), Shape, Shape::rows>;
-    using Right = StagedOperand<Scalar, decltype(product.right.hook), Shape, Shape::columns>;
-    const bool in_pairs =
-        comes_in_pairs(product.left, rows, product.depth) && comes_in_pairs(product.right, columns, product.depth);
+    using Left = StagedOperand<Scalar, decltype(product.left.hook), Shape, Shape::rows, Order>;
+    using Right = StagedOperand<Scalar, decltype(product.right.hook), Shape, Shape::columns, Order>;
+    const bool in_pairs = comes_in_pairs<Cell::tensor>(product.left, rows, product.depth) &&
+                          comes_in_pairs<Cell::tensor>(product.right, columns, product.depth);
     const Left left(team.rank(), product.left, rows, product.depth, in_pairs);
     const Right right(team.rank(), product.right, columns, product.depth, in_pairs);
     const int lane = team.lane(), steps = divide_up(product.depth, Shape::depth);
@@ -126,21 +129,22 @@ class DeviceProduct {
       const auto use = [&](const Stage& now, const Stage& next) {
         const Scalar* const from = scratch + now.buffer * buffer_elements;
         const int step = now.step;
-        // The plain form has too many addresses to keep them all in registers.
-        [[maybe_unused]] constexpr int unrolled = Cell::tensor ? quads / 2 : 1;
-        IDEM_DEVICE_UNROLL(unrolled)
+        IDEM_UNROLL
         for (int quad = 0; quad < quads; quad += 2) {
           typename Cell::Right b[Shape::cell_columns][2];
           IDEM_UNROLL
           for (int n = 0; n < 2 * Shape::cell_columns; ++n) {
             b[n / 2][n % 2] = Cell::right(lane, [&](int j, int k) {
-              return right.read(from + right_start, right_slab + n / 2, j, step, quad + n % 2, k);
+              return right.template read<true>(from + right_start, right_slab + n / 2, Cell::first_column(lane), j,
+                                               step, quad + n % 2, k);
             });
           }
           IDEM_UNROLL
           for (int m = 0; m < Shape::cell_rows; ++m) {
             const auto load = [&](int which) {
-              return Cell::left(lane, [&](int i, int k) { return left.read(from, left_slab + m, i, step, which, k); });
+              return Cell::left(lane, [&](int i, int k) {
+                return left.template read<false>(from, left_slab + m, Cell::first_row(lane), i, step, which, k);
+              });
             };
             const typename Cell::Left a[2] = {load(quad), load(quad + 1)};
             IDEM_UNROLL

@@ -141,6 +141,10 @@ class SlabOrder {
   KOKKOS_FORCEINLINE_FUNCTION int place(int index, int quad, int within) const {
     return swizzle(index * index_step_ ^ within * depth_step_, quad);
   }
+  template <bool InPairs>
+  KOKKOS_FORCEINLINE_FUNCTION T read(const T* slab, int first, int offset, int quad, int within) const {
+    return *moved(slab, place(first + offset, quad, within));
+  }
   KOKKOS_FORCEINLINE_FUNCTION static int place_if(bool along_depth, int index, int k) {
     return swizzle(size * (along_depth ? index * 4 + (k & 3) : index ^ (k & 3) * 20), k >> 2);
   }
@@ -151,6 +155,30 @@ class SlabOrder {
   }
 
   int index_step_, depth_step_;
+};
+
+/// The order for the plain form, in which a lane loads many more factors. It is the same for any source, so that their
+/// addresses are constants, and neighbouring indices come in one load.
+template <class T>
+struct PlainOrder {
+  KOKKOS_FORCEINLINE_FUNCTION explicit PlainOrder(bool /*along_depth*/) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION static int place(int index, int quad, int within) {
+    const int k = cell_depth * quad + within;
+    return static_cast<int>(sizeof(T)) * ((index ^ (k & 14)) + k * cell_edge);
+  }
+
+  /// The entry for a lane's `first` index plus a constant. In this form the compiler sees which addresses are equal.
+  template <bool InPairs>
+  KOKKOS_FORCEINLINE_FUNCTION static T read(const T* slab, int first, int offset, int quad, int within) {
+    struct alignas(2 * sizeof(T)) Pair {
+      T values[2];
+    };
+    const int k = cell_depth * quad + within;
+    const T* const address = moved(slab, static_cast<int>(sizeof(T)) * (first ^ ((offset ^ k) & 14))) + k * cell_edge;
+    if constexpr (InPairs) return Pair(*reinterpret_cast<const Pair*>(address)).values[offset & 1];
+    return *address;
+  }
 };
 
 /// How a warp copies a slab: in `pieces` pieces, a lane taking `Width` neighbours of each. They may be pairs if the
@@ -177,9 +205,9 @@ KOKKOS_FORCEINLINE_FUNCTION void with_pattern(bool along_depth, bool in_pairs, c
 }
 
 /// One thread's element in the piece that it copies first, if `thread` counts on through the pieces.
-template <class T, int Depth>
+template <class T, int Depth, class Order = SlabOrder<T>>
 struct SlabShare {
-  SlabOrder<T> order;
+  Order order;
   int index, k, place;
 
   KOKKOS_FORCEINLINE_FUNCTION SlabShare(bool along_depth, bool in_pairs, unsigned thread) : order(along_depth) {

@@ -82,6 +82,18 @@ void Schema::add(std::string name, path& field, std::string help) {
   parameters_.push_back({std::move(name), std::move(help), field.string(), "a file name", parse});
 }
 
+void Schema::add(std::string name, std::vector<path>& field, std::string help) {
+  const auto parse = [&field](const std::string& text, const path& folder) {
+    field.clear();
+    std::istringstream names(text);
+    for (std::string file; std::getline(names, file, ',');) {
+      if (!io::trimmed(file).empty()) field.push_back(folder / io::trimmed(file));
+    }
+    return true;
+  };
+  parameters_.push_back({std::move(name), std::move(help), std::string(), "file names", parse, "FILE,FILE,..."});
+}
+
 void Schema::add(std::string name, std::vector<std::int64_t>& field, std::string help) {
   const auto parse = [&field](std::string text, const path&) {
     std::replace_if(

@@ -24,6 +24,8 @@ class Schema {
   void add(std::string name, std::int64_t& field, std::string help, std::int64_t least = 0,
            std::int64_t most = INT64_MAX);
   void add(std::string name, std::filesystem::path& field, std::string help);
+  /// File names, parted by commas.
+  void add(std::string name, std::vector<std::filesystem::path>& field, std::string help);
   /// Positive integers, such as 5,3,1.
   void add(std::string name, std::vector<std::int64_t>& field, std::string help);
   /// One of `choices`, whose position is the enumerator.

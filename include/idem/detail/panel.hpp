@@ -44,7 +44,7 @@ enum Sweep { adds_up = 1, rewrites = 2 };
 template <int What, class Scalar, class AnyCrew, class Row>
 KOKKOS_FORCEINLINE_FUNCTION void sweep_rows(const AnyCrew& crew, Panel<Scalar> a, int first, int last, int end,
                                             Scalar* sums, const Row& row) {
-  // Four columns at a time, so that their loads need not wait for each other's stores.
+  // Several columns at a time, so that their loads need not wait for each other's stores.
   const auto advance = [&](const auto& visit, int i, int j, auto count, Scalar& sum) {
     Scalar entries[decltype(count)::value];
     IDEM_UNROLL
@@ -68,7 +68,11 @@ KOKKOS_FORCEINLINE_FUNCTION void sweep_rows(const AnyCrew& crew, Panel<Scalar> a
     share_out(crew, last - first, [&](int offset) {
       const auto visit = row(first + offset);
       Scalar sum = 0;
-      in_fours(first, end, [&](int j, auto count) { advance(visit, first + offset, j, count, sum); });
+      int start = first;
+      IDEM_NO_UNROLL
+      for (; start + 12 <= end; start += 12)
+        advance(visit, first + offset, start, std::integral_constant<int, 12>{}, sum);
+      in_fours(start, end, [&](int j, auto count) { advance(visit, first + offset, j, count, sum); });
       if constexpr ((What & adds_up) != 0) sums[first + offset] = sum;
     });
   }

@@ -3,7 +3,7 @@
 
 #include "core/simd.hpp"
 
-namespace idem::detail::fit {
+namespace idem::detail {
 
 /// The number high + low.
 template <class Real = double>
@@ -29,4 +29,15 @@ struct Extended {
   }
 };
 
-}  // namespace idem::detail::fit
+KOKKOS_FORCEINLINE_FUNCTION void add_product(Extended<>& sum, const Extended<>& a, const Extended<>& b) {
+  sum.add_product(a.high, b);
+  sum.low = fma(a.low, b.high, sum.low);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION Extended<> product(const Extended<>& a, const Extended<>& b) {
+  Extended<> sum;
+  add_product(sum, a, b);
+  return sum.balanced();
+}
+
+}  // namespace idem::detail
