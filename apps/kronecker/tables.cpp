@@ -40,7 +40,8 @@ std::string npy_header(std::int64_t records, int width) {
   std::string text = detail::concatenate("{'descr': [('lambda', '<u2'), ('mu', '<u2'), ('nu', '<u2'), ('g', '<u", width,
                                          "')], 'fortran_order': False, 'shape': (", records, ",), }");
   text.resize(181, ' ');
-  std::string header("\x93NUMPY\x01", 8);
+  std::string header = "\x93NUMPY";
+  append_little_endian(header, 1, 2);
   append_little_endian(header, text.size() + 1, 2);
   return header + text + '\n';
 }

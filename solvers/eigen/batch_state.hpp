@@ -46,7 +46,7 @@ class BatchState {
     workspace_ = {order(), holds};
     if (options_.batch == 0) return 0;
     const std::int64_t bytes = workspace_.slot_bytes() + other_bytes;
-    const std::int64_t most = max<std::int64_t>(min(machine.wave_items(bytes), options_.workspace_bytes / bytes), 1);
+    const auto most = max<std::int64_t>(min(machine.wave_items(bytes), options_.workspace_bytes / bytes), 1);
     slots_ = min(most, divide_up(divide_up(options_.batch, divide_up(options_.batch, most)), machine.item_step()) *
                            machine.item_step());
     slots_ = min(slots_, options_.batch);

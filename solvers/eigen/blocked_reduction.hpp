@@ -40,7 +40,7 @@ void reduce_panels(const Machine& machine, const DenseWorkspace<Scalar>& dense, 
   using Multiply = MultiplyTile<Scalar>;
   using Finish = FinishColumn<Scalar>;
   for (int k = 0; k < blocked_columns(dense.n); ++k) {
-    const ColumnStep<Scalar> step{dense, first_slot, k};
+    const ColumnStep<Scalar> step{dense, first_slot, items, k};
     machine.groups("idem::eigen::multiply_tiles", items * step.down() * step.across(), Multiply::threads,
                    sizeof(typename Multiply::template Scratch<>), Multiply{step});
     machine.groups("idem::eigen::finish_column", items * step.down(), Finish::threads, sizeof(typename Finish::Scratch),

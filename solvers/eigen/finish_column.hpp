@@ -10,7 +10,7 @@ template <class Scalar>
 struct FinishColumn : ColumnStep<Scalar> {
   using ColumnStep<Scalar>::dense;
   using ColumnStep<Scalar>::k;
-  static constexpr int most_warps = 4, resident_teams = 8, threads = tile_height;
+  static constexpr int most_warps = 4, resident_teams = sizeof(Scalar) == 8 ? 6 : 8, threads = tile_height;
 
   struct Scratch {
     /// Vᵀx and Wᵀx, then xᵀx and row k + 1 of A·x. And row k + 1 of V and W.
@@ -34,7 +34,7 @@ struct FinishColumn : ColumnStep<Scalar> {
     const auto dot = [&](const Scalar* a, const Scalar* b) { return short_dot(a, b, 0, this->pending()); };
     const Scalar c_next = 2 * (dense.a(slot)[next][next] - dot(v_next, w_next));
     const Scalar g_next = scratch.dots[2 * panel_width + 1] - (dot(v_next, w_dots) + dot(w_next, v_dots));
-    const Scalar half_xax = short_sum<Scalar>(0, parts, [&](int i, Scalar sum) { return sum + scratch.quadratic[i]; });
+    const auto half_xax = short_sum<Scalar>(0, parts, [&](int i, Scalar sum) { return sum + scratch.quadratic[i]; });
     const Scalar vbv = fma(2 * reflector.scale, fma(reflector.scale, half_xax - dot(v_dots, w_dots), g_next), c_next);
     const Scalar gamma = reflector.tau * reflector.tau / 2 * vbv;
     const Scalar own_w = fma(reflector.tau, fma(reflector.scale, g_next, c_next), -gamma);

@@ -189,7 +189,9 @@ class Gpu {
   /// The smallest team that leaves few lanes idle, for crews of `size`.
   template <class Bytes>
   int warps_for(int size, int most_warps, const Bytes& bytes) const {
-    const auto busy = [&](int warps) { return static_cast<double>(warps * warp_lanes / size * size) / warps; };
+    const auto busy = [&](int warps) {
+      return 1 - static_cast<double>(warps * warp_lanes % size) / (warps * warp_lanes);
+    };
     int best = divide_up(size, warp_lanes);
     for (int warps = best + 1; warps <= most_warps; ++warps) {
       if (busy(warps) > 1.1 * busy(best) && 3 * bytes(warps) <= launch_.scratch_bytes()) best = warps;

@@ -12,7 +12,7 @@ using RowsOf = std::conditional_t<std::is_same_v<AnyCrew, Solo>, Simd<Scalar>, S
 template <class Scalar>
 struct ColumnStep {
   DenseWorkspace<Scalar> dense;
-  std::int64_t first_slot;
+  std::int64_t first_slot, items;
   int k;
 
   KOKKOS_FORCEINLINE_FUNCTION int next() const { return k + 1; }
@@ -41,7 +41,10 @@ struct MultiplyTile : ColumnStep<Scalar> {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const AnyCrew& crew, std::int64_t index, char* memory) const {
     using Real = RowsOf<AnyCrew, Scalar>;
     constexpr int width = width_of<Real, Scalar>;
-    const unsigned count = this->down() * this->across(), item = static_cast<unsigned>(index) / count;
+    const unsigned count = this->down() * this->across();
+    // A GPU goes backwards every other time, and so starts with what is still in its cache.
+    if (!std::is_same_v<AnyCrew, Solo> && this->k % 2 == 1) index = this->items * count - 1 - index;
+    const unsigned item = static_cast<unsigned>(index) / count;
     const std::int64_t slot = this->first_slot + item;
     const int number = static_cast<int>(index - item * count), down = this->top() + number % this->down();
     const int across = this->left() + number / this->down(), top = down * tile_height, left = across * tile_width;

@@ -51,12 +51,7 @@ class SecularSearch {
       is_done =
           is_done || is_near || abs(f) <= 2 * epsilon * (1 + sums.magnitudes) || high_ - low_ <= 2 * epsilon * high_;
       if (all_of(is_done)) return {origin_, direction_ * (is_near ? polished(f, slope, bend) : x_)};
-      low_ = !is_done && f < 0 ? x_ : low_;
-      high_ = !is_done && f > 0 ? x_ : high_;
-      const Real halfway = bit_cast<Real>((bit_cast<Bits>(low_) >> 1) + (bit_cast<Bits>(high_) >> 1));
-      const Real guess = step < trusted_steps || step % 2 == 1 ? model_root(f, slope, bend, step == 0) : halfway;
-      const Real next = guess > low_ && guess < high_ ? guess : halfway;
-      x_ = is_done ? x_ : next;
+      move(is_done, f, step < trusted_steps || step % 2 == 1 ? model_root(f, slope, bend, step == 0) : Real{});
     }
   }
 
@@ -72,6 +67,16 @@ class SecularSearch {
     x_ = (gap > 0 ? gap : broadcast<Real>(reach)) / 2;
     high_ = gap > 0 ? x_ : broadcast<Real>(2 * reach);
     direction_ = broadcast<Real>(Scalar{1});
+  }
+
+  /// Narrows the bracket, and goes to `guess` if that lies inside it.
+  template <class Mask>
+  KOKKOS_FORCEINLINE_FUNCTION void move(Mask is_done, Real f, Real guess) {
+    low_ = !is_done && f < 0 ? x_ : low_;
+    high_ = !is_done && f > 0 ? x_ : high_;
+    const auto halfway = bit_cast<Real>((bit_cast<Bits>(low_) >> 1) + (bit_cast<Bits>(high_) >> 1));
+    const Real next = guess > low_ && guess < high_ ? guess : halfway;
+    x_ = is_done ? x_ : next;
   }
 
   /// From f in the middle of the interval.

@@ -75,7 +75,7 @@ class DeviceObservations final : public Observations {
     } else {
       const double* const right = algebra_.put(*basis, 0);
       for (std::int64_t first = 0; first < rows.x.rows; first += piece_rows_) {
-        const std::int64_t count = min<std::int64_t>(piece_rows_, rows.x.rows - first);
+        const auto count = min<std::int64_t>(piece_rows_, rows.x.rows - first);
         algebra_.multiply(part_of(rows.x, first, count), right, p_, piece_.data());
         gram_.add(design_of(by_columns<const double>(piece_.data(), count, p_)),
                   argument<const double>(part_of(rows.weights, first, count)));

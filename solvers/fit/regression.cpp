@@ -156,6 +156,19 @@ class Regression {
     return {rounded, squares};
   }
 
+  /// B·Bᵀ·descent, and by how much that step lowers the objective.
+  std::pair<Vector, double> step_along(const Vector& descent) const {
+    Vector step(p_);
+    double gain = 0;
+    for (int k = 0; k < p_; ++k) {
+      double along = 0;
+      for (int j = 0; j < p_; ++j) along += basis_(j, k) * descent[j];
+      for (int j = 0; j < p_; ++j) step[j] += basis_(j, k) * along;
+      gain += along * along;
+    }
+    return {step, gain};
+  }
+
   /// Returns the sum of squares, unless the steps stop shrinking while they still matter.
   std::optional<double> refine(int response, double factor, Coefficients& beta) const {
     const double least_contraction = DBL_EPSILON * p_ * largest_of(basis_.values);
@@ -163,14 +176,8 @@ class Regression {
     for (int round = 0; round < 40; ++round) {
       const auto [descent, squares] = gradient(response, factor, beta);
       if (round == 0) response_length = std::sqrt(squares);
-      Vector step(p_);
-      double gain = 0, size = 0, smallest = INFINITY;
-      for (int k = 0; k < p_; ++k) {
-        double along = 0;
-        for (int j = 0; j < p_; ++j) along += basis_(j, k) * descent[j];
-        for (int j = 0; j < p_; ++j) step[j] += basis_(j, k) * along;
-        gain += along * along;
-      }
+      const auto [step, gain] = step_along(descent);
+      double size = 0, smallest = INFINITY;
       for (int j = 0; j < p_; ++j) {
         beta[j].add(lengths_[j] * step[j], 0);
         beta[j] = beta[j].balanced();

@@ -18,7 +18,7 @@ class Lookahead {
   template <class Scalar>
   void add(const Scalar* first, std::int64_t count, std::int64_t stride, std::int64_t length, std::int64_t step) {
     if (stride == length * step) length *= std::exchange(count, 1);
-    const std::int64_t skip = max<std::int64_t>(1, line_bytes / sizeof(Scalar) / max<std::int64_t>(step, 1));
+    const auto skip = max<std::int64_t>(1, line_bytes / sizeof(Scalar) / max<std::int64_t>(step, 1));
     for (std::int64_t run = 0; run < count; ++run) {
       for (std::int64_t k = 0; k < length && count_ < capacity; k += skip)
         lines_[count_++] = reinterpret_cast<const char*>(first + run * stride + k * step);

@@ -56,7 +56,7 @@ struct FillColumns {
 
 template <class Exec, class T>
 Array<T, Exec> on_device(const Exec& exec, const char* label, const std::vector<T>& values) {
-  const auto array = allocate<Array<T, Exec>>(exec, label, values.size());
+  auto array = allocate<Array<T, Exec>>(exec, label, values.size());
   copy_to_device(exec, array.data(), values.data(), values.size());
   return array;
 }

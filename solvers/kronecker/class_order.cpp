@@ -21,7 +21,7 @@ Extended<> inverse_centraliser(Beads rho) {
 
 // No term of class ρ exceeds T = largest³/z. Its operands take six roundings, counted as eight to cover second-order
 // terms and this computation's own; the chain then rounds a partial sum that is at most the T so far.
-ClassOrder::ClassOrder(const std::vector<Beads>& shapes, const std::vector<double>& largest, double budget) : starts{} {
+ClassOrder::ClassOrder(const std::vector<Beads>& shapes, const std::vector<double>& largest, double budget) {
   std::vector<Extended<>> inverses(shapes.size());
   std::transform(shapes.begin(), shapes.end(), inverses.begin(), inverse_centraliser);
   const auto bound = [&](int rho) { return largest[rho] * largest[rho] * largest[rho] * inverses[rho].high; };

@@ -13,7 +13,7 @@ struct ClassOrder {
   /// 1 / z_ρ
   std::vector<Extended<>> weights;
   /// Where each of the four parts starts, and where the last ends.
-  int starts[5];
+  int starts[5] = {};
 
   /// `largest` is each class's largest |χ|.
   ClassOrder(const std::vector<Beads>& shapes, const std::vector<double>& largest, double budget);

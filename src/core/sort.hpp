@@ -35,7 +35,7 @@ KOKKOS_FORCEINLINE_FUNCTION void place_in_run(const Key* keys, int first, int la
   using Integer = typename Format<Key>::Bits;
   using Counts = std::conditional_t<std::is_same_v<Keys, Key>, int, Simd<Integer>>;
   const Keys key = generate<Keys>([&](int lane) { return keys[min(own + lane, last - 1)]; });
-  const Counts index = generate<Counts>([&](int lane) -> Integer { return own + lane; });
+  const auto index = generate<Counts>([&](int lane) -> Integer { return own + lane; });
   Counts place = Counts{} + first;
   for (int j = first; j < last; ++j) place = (j < index ? keys[j] <= key : keys[j] < key) ? place + 1 : place;
   for (int lane = 0; lane < width_of<Keys, Key> && own + lane < last; ++lane) {

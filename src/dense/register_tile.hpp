@@ -30,7 +30,7 @@ class RegisterTile {
     for (int v = 0; v < Vectors; ++v) column[v] = load<Vector>(left + v * simd_width<Scalar>);
     IDEM_UNROLL
     for (int j = 0; j < Columns; ++j) {
-      const Vector factor = broadcast<Vector>(right[j]);
+      const auto factor = broadcast<Vector>(right[j]);
       IDEM_UNROLL
       for (int v = 0; v < Vectors; ++v) sums_[j][v] = fma(column[v], factor, sums_[j][v]);
     }

@@ -44,21 +44,21 @@ class Blas {
   static cublasOperation_t op(bool transposes) { return transposes ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
   cublasHandle_t handle_{};
-  double one_ = 1, zero_ = 0;
 #else
-  static void gemm(bool by_depth, int rows, int depth, const double* a, const double* b, double* c) {
+  void gemm(bool by_depth, int rows, int depth, const double* a, const double* b, double* c) const {
     const int lead = by_depth ? depth : rows;
-    cblas_dgemm(CblasColMajor, op(by_depth), op(!by_depth), rows, rows, depth, 1, a, lead, b, lead, 0, c, rows);
+    cblas_dgemm(CblasColMajor, op(by_depth), op(!by_depth), rows, rows, depth, one_, a, lead, b, lead, zero_, c, rows);
   }
   /// OpenBLAS has no triangular product of two different matrices.
-  static void syrk(bool by_depth, int rows, int depth, const double* a, const double* b, double* c) {
+  void syrk(bool by_depth, int rows, int depth, const double* a, const double* b, double* c) const {
     if (a != b) return gemm(by_depth, rows, depth, a, b, c);
-    cblas_dsyrk(CblasColMajor, CblasLower, op(by_depth), rows, depth, 1, a, by_depth ? depth : rows, 0, c, rows);
+    cblas_dsyrk(CblasColMajor, CblasLower, op(by_depth), rows, depth, one_, a, by_depth ? depth : rows, zero_, c, rows);
   }
 
  private:
   static CBLAS_TRANSPOSE op(bool transposes) { return transposes ? CblasTrans : CblasNoTrans; }
 #endif
+  double one_ = 1, zero_ = 0;
 };
 
 /// Says which kernels the peer uses: OpenBLAS takes slow ones on a CPU newer than itself.

@@ -26,7 +26,7 @@ template <class Scalar>
 EigenBatch<Scalar> make_batch(int n, int items, Kind kind) {
   using Batch = EigenBatch<Scalar>;
   const auto table = [&](int length, Scalar constant, std::uint64_t seed) {
-    const typename Batch::Table entries("entries", items, length);
+    typename Batch::Table entries("entries", items, length);
     const auto host = Kokkos::create_mirror_view(entries);
     for (std::size_t k = 0; k < host.size(); ++k)
       host.data()[k] = kind == toeplitz ? constant : static_cast<Scalar>(detail::hashed_uniform(2 * k + seed));

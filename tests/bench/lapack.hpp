@@ -76,6 +76,7 @@ void time_vendor(benchmark::State& state, const EigenBatch<Scalar>& batch) {
 /// LAPACK's stedc or syevd: one matrix a thread, or a single one with threaded BLAS.
 template <class Scalar>
 void time_vendor(benchmark::State& state, const EigenBatch<Scalar>& batch) {
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only in Kokkos 3
   const int n = batch.n, threads = std::min(Exec().concurrency(), batch.items);
   const int reals = 1 + 70 * n + 3 * n * n, integers = 3 + 5 * n;
   const typename EigenBatch<Scalar>::Table work("work", threads, reals + n);

@@ -28,7 +28,7 @@ inline Numbers random_table(Random& random, int rows, int columns) {
 
 template <class Exec, class Layout = Kokkos::LayoutRight>
 auto place(const Numbers& table) {
-  const Kokkos::View<double**, Layout, typename Exec::memory_space> view("table", table.rows, table.columns);
+  Kokkos::View<double**, Layout, typename Exec::memory_space> view("table", table.rows, table.columns);
   const auto host = Kokkos::create_mirror_view(view);
   for (int i = 0; i < table.rows; ++i) {
     for (int j = 0; j < table.columns; ++j) host(i, j) = table(i, j);
