@@ -27,7 +27,7 @@ class RegisterTile {
   [[gnu::always_inline]] void add(const Scalar* left, const Scalar* right) {
     Vector column[Vectors];
     IDEM_UNROLL
-    for (int v = 0; v < Vectors; ++v) column[v] = load<Vector>(left + v * simd_width<Scalar>);
+    for (int v = 0; v < Vectors; ++v) column[v] = in_register(load<Vector>(left + v * simd_width<Scalar>));
     IDEM_UNROLL
     for (int j = 0; j < Columns; ++j) {
       const auto factor = broadcast<Vector>(right[j]);
@@ -45,6 +45,14 @@ class RegisterTile {
   }
 
  private:
+  /// Where a tile takes every register, g++ would otherwise load the vector again for every fma.
+  [[gnu::always_inline]] static Vector in_register(Vector value) {
+#if defined(__FMA__) && !defined(__AVX512F__) && !IDEM_FOR_DEVICE
+    if constexpr (Vectors * (Columns + 1) + 1 == simd_registers) asm("" : "+x"(value));
+#endif
+    return value;
+  }
+
   Vector sums_[Columns][Vectors];
 };
 
