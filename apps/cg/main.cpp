@@ -125,10 +125,7 @@ ExitCode solve(const Exec& exec, const Settings& settings, Job& job, bool json) 
   report.add("inconsistency", worst.inconsistency);
   report.add("rows", rows);
   report.add("right_hand_sides", columns);
-  report.add("backend", Exec::name());
-  report.add("fingerprint", fingerprint.add(solution.values).hex());
-  report.add("setup_ms", solver.setup_ms);
-  report.add("solve_ms", solve_ms);
+  report.add_run(Exec::name(), fingerprint.add(solution.values).hex(), solver.setup_ms, solve_ms);
   report.print(json);
   return worst.converged() ? success : fell_short;
 }

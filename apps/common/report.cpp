@@ -29,6 +29,13 @@ static std::ostream& operator<<(std::ostream& out, const Report::Table& table) {
   return out;
 }
 
+void Report::add_run(const std::string& backend, const std::string& fingerprint, double setup_ms, double solve_ms) {
+  add("backend", backend);
+  add("fingerprint", fingerprint);
+  add("setup_ms", setup_ms);
+  add("solve_ms", solve_ms);
+}
+
 void Report::print(bool json) const {
   if (json) {
     nlohmann::ordered_json object;

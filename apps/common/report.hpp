@@ -19,6 +19,8 @@ class Report {
 
   void add(std::string key, Value value) { entries_.emplace_back(std::move(key), std::move(value)); }
   void add(const Report& other) { entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end()); }
+  /// The keys with which every app ends.
+  void add_run(const std::string& backend, const std::string& fingerprint, double setup_ms, double solve_ms);
   void print(bool json) const;
 
  private:

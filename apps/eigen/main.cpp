@@ -42,10 +42,7 @@ class Run {
     report.add("matrices", job_.items);
     report.add("order", job_.n);
     report.add("precision", sizeof(Scalar) == 8 ? "double" : "float");
-    report.add("backend", Exec::name());
-    report.add("fingerprint", fingerprint_.hex());
-    report.add("setup_ms", setup_ms_);
-    report.add("solve_ms", solve_ms_);
+    report.add_run(Exec::name(), fingerprint_.hex(), setup_ms_, solve_ms_);
     report.print(json);
     return result.succeeded() ? success : fell_short;
   }

@@ -60,10 +60,7 @@ ExitCode run(const Exec& exec, const GramSettings& settings, const GramJob& job,
   report.add("columns", job.columns);
   report.add("channels", job.channels);
   report.add(results.details);
-  report.add("backend", Exec::name());
-  report.add("fingerprint", results.fingerprint.hex());
-  report.add("setup_ms", results.setup_ms);
-  report.add("solve_ms", results.solve_ms);
+  report.add_run(Exec::name(), results.fingerprint.hex(), results.setup_ms, results.solve_ms);
   report.print(json);
   return results.status == "success" ? success : fell_short;
 }

@@ -25,10 +25,7 @@ struct Outcome {
     Report report;
     report.add("status", status);
     report.add(details);
-    report.add("backend", backend);
-    report.add("fingerprint", fingerprint.hex());
-    report.add("setup_ms", setup_ms);
-    report.add("solve_ms", solve_ms);
+    report.add_run(backend, fingerprint.hex(), setup_ms, solve_ms);
     report.print(json);
     return status == "success" || status == "partial" ? success : fell_short;
   }
