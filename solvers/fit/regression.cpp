@@ -87,7 +87,7 @@ class Regression {
   double shrinkage() const {
     const Matrix rows = algebra_.product(root_, with_rows_scaled(basis_, lengths_));
     double sum = 0;
-    for (int j = 0; root_.rows > 0 && j < p_; ++j) sum += rows.squares_of_column(j);
+    for (int j = 0; j < p_; ++j) sum += rows.squares_of_column(j);
     return sum;
   }
 
@@ -125,10 +125,13 @@ class Regression {
 
   Matrix first_gram() const {
     const auto is_moderate = [](double x) { return std::abs(exponent_of(x)) < 150; };
-    const Matrix powers = with_rows_scaled(Matrix::identity(p_), powers_);
-    Matrix gram = std::all_of(powers_.begin(), powers_.end(), is_moderate) && is_moderate(survey_.weight)
-                      ? congruent(observations_.gram(nullptr), powers_)
-                      : observations_.gram(&powers);
+    Matrix gram;
+    if (std::all_of(powers_.begin(), powers_.end(), is_moderate) && is_moderate(survey_.weight)) {
+      gram = congruent(observations_.gram(nullptr), powers_);
+    } else {
+      const Matrix powers = with_rows_scaled(Matrix::identity(p_), powers_);
+      gram = observations_.gram(&powers);
+    }
     if (root_.rows > 0) gram.add(algebra_.inner(root_, root_));
     return gram;
   }
@@ -136,8 +139,9 @@ class Regression {
   Matrix gram_in_basis() const {
     const Matrix scaled = with_rows_scaled(basis_, lengths_), whole = with_rows_scaled(scaled, powers_);
     Matrix gram = observations_.gram(&whole);
+    if (root_.rows == 0) return gram;
     const Matrix rows = algebra_.product(root_, scaled);
-    if (root_.rows > 0) gram.add(algebra_.inner(rows, rows));
+    gram.add(algebra_.inner(rows, rows));
     return gram;
   }
 
