@@ -29,6 +29,16 @@ target_link_libraries(idem_kronecker_app PRIVATE idem_app nlohmann_json::nlohman
 idem_add_program(idem-kronecker kronecker/main.cpp idem_kronecker_app idem_app idem::kronecker)
 install(TARGETS idem-cg idem-eigen idem-gram idem-kronecker)
 
+if(IDEM_ENABLE_SPECTRUM)
+  find_package(PNG REQUIRED)
+  add_library(idem_spectrum_app OBJECT spectrum/job.cpp spectrum/picture.cpp)
+  idem_compile(idem_spectrum_app HOST_ONLY)
+  target_link_libraries(idem_spectrum_app PRIVATE idem_app PNG::PNG)
+  idem_add_program(idem-spectrum spectrum/main.cpp idem_spectrum_app idem_app idem::spectrum)
+  install(TARGETS idem-spectrum)
+  idem_add_program(idem-example-spectrum examples/hidden_period.cpp idem::spectrum)
+endif()
+
 idem_add_program(idem-example-eigen examples/gauss_legendre.cpp idem::eigen)
 idem_add_program(idem-example-gram examples/location_scale.cpp idem::gram)
 idem_add_program(idem-example-spline examples/penalised_spline.cpp idem::fit)

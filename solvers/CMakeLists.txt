@@ -30,6 +30,12 @@ idem_add_library(kronecker
   kronecker/shapes.cpp)
 target_link_libraries(idem_kronecker PUBLIC idem::core)
 
+if(IDEM_ENABLE_SPECTRUM)
+  idem_add_library(spectrum spectrum/fft.cpp spectrum/pattern.cpp spectrum/pattern_spectrum.cpp spectrum/plan.cpp)
+  target_include_directories(idem_spectrum SYSTEM PRIVATE "${IDEM_FFTW_INCLUDE_DIR}")
+  target_link_libraries(idem_spectrum PUBLIC idem::core PRIVATE ${idem_fft_libraries})
+endif()
+
 if(IDEM_ENABLE_FILES)
   target_sources(idem_params PRIVATE cg/parameters.cpp)
 endif()

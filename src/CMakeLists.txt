@@ -10,7 +10,7 @@ idem_add_library(core
 target_link_libraries(idem_core PUBLIC Kokkos::kokkos Kokkos::kokkoskernels)
 
 if(IDEM_ENABLE_FILES)
-  idem_add_library(io HOST_ONLY io/arrays.cpp io/csv.cpp io/files.cpp io/matrix_market.cpp io/npy.cpp io/text.cpp)
+  idem_add_library(io HOST_ONLY io/arrays.cpp io/complex_columns.cpp io/csv.cpp io/files.cpp io/matrix_market.cpp io/npy.cpp io/text.cpp)
   target_link_libraries(idem_io PRIVATE $<BUILD_INTERFACE:xtensor>)
 
   idem_add_library(params HOST_ONLY params/read_list.cpp params/schema.cpp)

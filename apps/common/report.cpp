@@ -1,5 +1,7 @@
 #include "common/report.hpp"
 
+#include <idem/detail/error.hpp>
+
 #include <unistd.h>
 #include <nlohmann/json.hpp>
 
@@ -15,16 +17,26 @@ static void to_json(nlohmann::ordered_json& json, const Report::Table& table) {
   json = nlohmann::ordered_json::array();
   for (const auto& row : table.rows) {
     auto& object = json.emplace_back();
-    for (std::size_t j = 0; j < row.size(); ++j) object[table.columns[j]] = row[j];
+    for (std::size_t j = 0; j < row.size(); ++j)
+      std::visit([&](auto cell) { object[table.columns[j]] = cell; }, row[j]);
   }
 }
 
 static std::ostream& operator<<(std::ostream& out, const Report::Table& table) {
-  for (const std::string& column : table.columns) out << column << "  ";
+  std::vector<std::vector<std::string>> lines{table.columns};
   for (const auto& row : table.rows) {
-    out << '\n' << std::string(key_width, ' ') << std::right;
-    for (std::size_t j = 0; j < row.size(); ++j)
-      out << std::setw(static_cast<int>(table.columns[j].size())) << row[j] << "  ";
+    auto& line = lines.emplace_back();
+    for (const auto& cell : row)
+      line.push_back(std::visit([](auto number) { return detail::concatenate(number); }, cell));
+  }
+  std::vector<int> widths(table.columns.size());
+  for (const auto& line : lines) {
+    for (std::size_t j = 0; j < line.size(); ++j) widths[j] = std::max(widths[j], static_cast<int>(line[j].size()));
+  }
+  for (const auto& line : lines) {
+    if (&line != lines.data()) out << '\n' << std::string(key_width, ' ');
+    for (std::size_t j = 0; j < line.size(); ++j)
+      out << std::right << std::setw(widths[j] + (j == 0 ? 0 : 2)) << line[j];
   }
   return out;
 }

@@ -13,7 +13,7 @@ class Report {
  public:
   struct Table {
     std::vector<std::string> columns;
-    std::vector<std::vector<std::int64_t>> rows;
+    std::vector<std::vector<std::variant<std::int64_t, double>>> rows;
   };
   using Value = std::variant<std::string, std::int64_t, double, Table>;
 

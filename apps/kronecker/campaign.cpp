@@ -1,8 +1,8 @@
 #include "kronecker/campaign.hpp"
 
+#include "common/interrupt.hpp"
 #include "io/files.hpp"
 #include "kronecker/checkpoint.hpp"
-#include "kronecker/interrupt.hpp"
 
 #include <algorithm>
 
@@ -76,7 +76,7 @@ void Campaign::describe(Report& report) const {
   if (census_.max > 0) report.add("max_at", triple);
   Report::Table histogram{{"binary_digits", "coefficients_of_that_size"}, {}};
   for (int size = 0; size < Census::sizes; ++size) {
-    if (census_.histogram[size] > 0) histogram.rows.push_back({size, census_.histogram[size]});
+    if (census_.histogram[size] > 0) histogram.rows.push_back({std::int64_t{size}, census_.histogram[size]});
   }
   report.add("histogram", histogram);
 }

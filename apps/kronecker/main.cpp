@@ -2,8 +2,8 @@
 #include <idem/kronecker_census.hpp>
 
 #include "common/backend.hpp"
+#include "common/interrupt.hpp"
 #include "kronecker/campaign.hpp"
-#include "kronecker/interrupt.hpp"
 #include "kronecker/tables.hpp"
 
 #include <numeric>

@@ -1,8 +1,8 @@
 #include "kronecker/tables.hpp"
 
+#include "common/interrupt.hpp"
 #include "common/report.hpp"
 #include "io/files.hpp"
-#include "kronecker/interrupt.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -47,10 +47,7 @@ std::string npy_header(std::int64_t records, int width) {
 }
 
 void announce(const io::Path& path, const std::string& contents, double bytes) {
-  const auto room =
-      static_cast<double>(std::filesystem::space(std::filesystem::absolute(path).parent_path()).available);
-  if (bytes > room)
-    io::fail(path, contents, " take about ", bytes / 1e9, " GB, and the disk has ", room / 1e9, " GB free");
+  io::require_disk(path, contents, bytes);
   std::cerr << path.string() << ": writing " << contents << ", about " << std::ceil(bytes / 1e5) / 10 << " MB\n";
 }
 

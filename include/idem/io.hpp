@@ -41,6 +41,10 @@ Array read_array(const std::filesystem::path& path, Entries entries = Entries::a
 /// A matrix with so many rows that `bytes_per_row` for each would not fit in memory is refused before it is read.
 SparseMatrix read_sparse(const std::filesystem::path& path, std::int64_t bytes_per_row = 16);
 
+/// The same for a caller who wants only the positions. A Matrix Market file may then be complex or Hermitian, and a
+/// symmetric one may hold both triangles. The values mean nothing.
+SparseMatrix read_pattern(const std::filesystem::path& path, std::int64_t bytes_per_row = 16);
+
 /// Every bit survives in each format. The file is replaced atomically, so a failure leaves the old one whole.
 void write_array(const std::filesystem::path& path, const Array& array);
 

@@ -48,7 +48,7 @@ struct DeviceSubtrees {
       return is_idle ? Interval{0, 0} : tree.node(depth, leaf >> (leaf_level - depth));
     };
     const auto rank_in = [&](Interval rows) { return is_idle ? 0 : row - rows.first; };
-    const auto crew_of = [&](Interval rows) {
+    const auto crew_for = [&](Interval rows) {
       return Crew<Team>{team, rank_in(rows), max(rows.count, 1), board + team.rank() - rank_in(rows)};
     };
     const auto merge_of = [&](Interval rows, int cut) {
@@ -62,7 +62,7 @@ struct DeviceSubtrees {
 
     Tridiagonal<Scalar> matrix = job.matrix(item);
     if (level == 0) {
-      matrix.survey(crew_of(rows_at(0)), rows_at(0).count);
+      matrix.survey(crew_for(rows_at(0)), rows_at(0).count);
     } else {
       matrix.scaling = wave.workspace.scaling(slot);
     }
@@ -73,17 +73,17 @@ struct DeviceSubtrees {
     for (int depth = leaf_level - 1; depth >= level; --depth) {
       const Interval rows = rows_at(depth);
       const Merge<Scalar> merge = merge_of(rows, is_idle ? 0 : tree.upper_size(depth, leaf >> (leaf_level - depth)));
-      const Crew<Team> crew = crew_of(rows);
+      const Crew<Team> crew = crew_for(rows);
       const Census<Scalar> census = matrix.deflate(crew, merge, rows.first);
       find_values(crew, merge, census);
       if (has_vectors) update_columns(crew, merge, census, q_of(rows), tree.largest_node(depth + 1));
     }
 
     const Interval rows = rows_at(level);
-    if (level > 0) return hand_over(crew_of(rows), merge_of(rows, 0), optional_q(rows), wave.workspace, slot, rows);
-    const EigenStatus status = write_values(crew_of(rows), merge_of(rows, 0), matrix.scaling, job.outputs, item);
+    if (level > 0) return hand_over(crew_for(rows), merge_of(rows, 0), optional_q(rows), wave.workspace, slot, rows);
+    const EigenStatus status = write_values(crew_for(rows), merge_of(rows, 0), matrix.scaling, job.outputs, item);
     if (has_vectors)
-      write_vectors(crew_of(rows), merge_of(rows, 0), q_of(rows), status, job.outputs.vectors[item], rows);
+      write_vectors(crew_for(rows), merge_of(rows, 0), q_of(rows), status, job.outputs.vectors[item], rows);
   }
 
  private:

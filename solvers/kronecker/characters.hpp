@@ -54,13 +54,6 @@ struct FillColumns {
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t k) const { to[k] = characters(k / shapes, k % shapes); }
 };
 
-template <class Exec, class T>
-Array<T, Exec> on_device(const Exec& exec, const char* label, const std::vector<T>& values) {
-  auto array = allocate<Array<T, Exec>>(exec, label, values.size());
-  copy_to_device(exec, array.data(), values.data(), values.size());
-  return array;
-}
-
 template <class Exec>
 class SmallerTables {
  public:
@@ -68,9 +61,9 @@ class SmallerTables {
     const char* const label = "idem::CharacterTable::columns";
     const CharacterPlan plan(n);
     columns_ = allocate<Array<Int128, Exec>>(exec, label, plan.sizes[n].first_entry);
-    recipes_ = on_device(exec, label, plan.recipes);
-    starts_ = on_device(exec, label, plan.starts);
-    hooks_ = on_device(exec, label, plan.hooks);
+    recipes_ = copy_of(exec, label, plan.recipes);
+    starts_ = copy_of(exec, label, plan.starts);
+    hooks_ = copy_of(exec, label, plan.hooks);
     const Int128 one = 1;
     copy_to_device(exec, columns_.data(), &one, 1);
     for (int size = 1; size < n; ++size) {

@@ -122,10 +122,10 @@ struct KroneckerCensus<Exec>::State {
         n(order),
         rows(exec, n, rounding_budget),
         runner(exec, rows.table, false),
-        repeats(kronecker::on_device(exec, "idem::KroneckerCensus::repeats", kronecker::Repeats::by_kind())),
+        repeats(detail::copy_of(exec, "idem::KroneckerCensus::repeats", kronecker::Repeats::by_kind())),
         totals_here(runner.batch() * divide_up(rows.table.rows, TallyTiles::tile_wide) *
                     divide_up(rows.table.rows / 2 + 1, TallyTiles::tile_narrow)),
-        totals(kronecker::on_device(exec, "idem::KroneckerCensus::totals", totals_here)) {}
+        totals(detail::copy_of(exec, "idem::KroneckerCensus::totals", totals_here)) {}
 };
 
 template <class Exec>
@@ -175,10 +175,10 @@ void KroneckerCensus<Exec>::each_coefficient(const std::function<void(int, int, 
   const char* const label = "idem::KroneckerCensus::list";
   const Exec& exec = state_->exec;
   const std::vector<int>& places = state_->rows.places;
-  const auto places_there = kronecker::on_device(exec, label, places);
+  const auto places_there = detail::copy_of(exec, label, places);
   const kronecker::SlabRunner<Exec> runner(exec, state_->rows.table, true);
   std::vector<Int128> here(places.size() * places.size());
-  const auto there = kronecker::on_device(exec, label, here);
+  const auto there = detail::copy_of(exec, label, here);
   for (int i = 0, count = static_cast<int>(places.size()); count > 0; ++i, --count) {
     const kronecker::ListCoefficients list{runner.sum(places[i] >> 1, 1).slabs, places_there.data(), i, count,
                                            there.data()};

@@ -47,7 +47,7 @@ class OwnedRowTable {
   OwnedRowTable(const Exec& exec, int n, double rounding_budget) {
     const char* const label = "idem::KroneckerCensus::table";
     const std::vector<Beads> shapes = shapes_of(n);
-    numbers_ = on_device(exec, label, number_rows(shapes));
+    numbers_ = copy_of(exec, label, number_rows(shapes));
     table.rows = static_cast<int>(numbers_.size() / 2);
     table.numbers = numbers_.data();
     // First, so that a table too large fails at once.
@@ -59,12 +59,12 @@ class OwnedRowTable {
     copy_to_host(exec, largest.data(), light_.data(), largest.size());
     const ClassOrder order(shapes, largest, rounding_budget);
 
-    weights_ = on_device(exec, label, order.weights);
+    weights_ = copy_of(exec, label, order.weights);
     heavy_ =
         allocate<Array<Extended<>, Exec>>(exec, label, std::int64_t{order.starts[4] - order.starts[2]} * table.rows);
     table = RowTable{table.rows,    order.starts[1], order.starts[2], order.starts[3], order.starts[4],
                      light_.data(), heavy_.data(),   weights_.data(), numbers_.data()};
-    const Array<int, Exec> classes = on_device(exec, label, order.classes);
+    const Array<int, Exec> classes = copy_of(exec, label, order.classes);
     for_each_index(label, exec, std::int64_t{table.rows} * table.classes,
                    FillRows{smaller.characters(), table, classes.data()});
     fence(exec, label);

@@ -4,6 +4,8 @@
 
 #include "core/team.hpp"
 
+#include <vector>
+
 namespace idem::detail {
 
 template <class Count, class Place>
@@ -77,6 +79,27 @@ template <class Exec, class T>
 void copy_to_device(const Exec& exec, T* to, const T* from, std::size_t count) {
   Kokkos::deep_copy(exec, Array<T, Exec>(to, count), Kokkos::View<const T*, Kokkos::HostSpace>(from, count));
   fence(exec, "idem::copy_to_device");
+}
+
+template <class Exec, class T>
+Array<T, Exec> copy_of(const Exec& exec, const char* label, const std::vector<T>& values) {
+  auto array = allocate<Array<T, Exec>>(exec, label, values.size());
+  copy_to_device(exec, array.data(), values.data(), values.size());
+  return array;
+}
+
+template <class T>
+struct Fill {
+  T* values;
+  T value;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const { values[i] = value; }
+};
+
+/// It does not wait.
+template <class Exec, class T>
+void fill(const char* label, const Exec& exec, T* values, std::int64_t count, std::type_identity_t<T> value) {
+  for_each_index(label, exec, count, Fill<T>{values, value});
 }
 
 template <class T, class Function>

@@ -3,7 +3,7 @@
 
 #include <idem/detail/compat.hpp>
 
-#include <idem/detail/math.hpp>
+#include <idem/detail/crew.hpp>
 #include "core/spaces.hpp"
 #include "core/strip.hpp"
 
@@ -70,6 +70,14 @@ struct DeviceTeam {
     }
   }
 };
+
+/// The team as a crew. Only a kernel with a word of scratch memory for each lane may poll it.
+KOKKOS_FORCEINLINE_FUNCTION Solo crew_of(const HostTeam& /*team*/) { return {}; }
+
+template <class Member>
+KOKKOS_FORCEINLINE_FUNCTION Crew<DeviceTeam<Member>> crew_of(const DeviceTeam<Member>& team) {
+  return {team, team.rank(), team_lanes, reinterpret_cast<std::uint64_t*>(team.scratch)};
+}
 
 /// A thread of a team that never synchronises.
 struct LooseMember {

@@ -9,16 +9,6 @@
 namespace idem::io {
 namespace {
 
-enum class Format { npy, matrix_market, csv };
-
-Format format_of(const Path& path) {
-  const std::string extension = lowercase(path.extension().string());
-  if (extension == ".npy") return Format::npy;
-  if (extension == ".mtx") return Format::matrix_market;
-  if (extension == ".csv") return Format::csv;
-  fail(path, "the extension must be .npy, .mtx or .csv");
-}
-
 template <class Visit>
 void for_each_entry(const Triplets& matrix, const Visit& visit) {
   for (const auto& [row, column, value] : matrix.entries) {
@@ -109,7 +99,22 @@ void check_finite(const Path& path, const Array& array) {
   fail(path, place.empty() ? "its one value" : place.substr(2) + " (counting from 1)", ": ", *found, " is not finite");
 }
 
+SparseMatrix read_rows(const Path& path, std::int64_t bytes_per_row, Wanted wanted) {
+  const Triplets matrix =
+      format_of(path) == Format::matrix_market ? read_matrix_market(path, wanted) : to_triplets(path, read_array(path));
+  require_memory(describe(path, matrix), static_cast<double>(matrix.rows) * static_cast<double>(bytes_per_row));
+  return compress(matrix);
+}
+
 }  // namespace
+
+Format format_of(const Path& path) {
+  const std::string extension = lowercase(path.extension().string());
+  if (extension == ".npy") return Format::npy;
+  if (extension == ".mtx") return Format::matrix_market;
+  if (extension == ".csv") return Format::csv;
+  fail(path, "the extension must be .npy, .mtx or .csv");
+}
 
 Array read_array(const Path& path, Entries entries) {
   const Format format = format_of(path);
@@ -120,10 +125,11 @@ Array read_array(const Path& path, Entries entries) {
 }
 
 SparseMatrix read_sparse(const Path& path, std::int64_t bytes_per_row) {
-  const Triplets matrix =
-      format_of(path) == Format::matrix_market ? read_matrix_market(path) : to_triplets(path, read_array(path));
-  require_memory(describe(path, matrix), static_cast<double>(matrix.rows) * static_cast<double>(bytes_per_row));
-  return compress(matrix);
+  return read_rows(path, bytes_per_row, Wanted::values);
+}
+
+SparseMatrix read_pattern(const Path& path, std::int64_t bytes_per_row) {
+  return read_rows(path, bytes_per_row, Wanted::positions);
 }
 
 void write_array(const Path& path, const Array& array) {

@@ -87,6 +87,11 @@ void require_memory(const std::string& what, double bytes) {
   }
 }
 
+void require_disk(const Path& path, const std::string& contents, double bytes) {
+  const auto room = static_cast<double>(fs::space(fs::absolute(path).parent_path()).available);
+  if (bytes > room) fail(path, contents, " take about ", bytes / 1e9, " GB, and the disk has ", room / 1e9, " GB free");
+}
+
 std::string shape_text(const std::vector<std::int64_t>& shape) {
   std::string text;
   for (const auto extent : shape) text += (text.empty() ? "" : ", ") + std::to_string(extent);

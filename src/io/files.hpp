@@ -39,6 +39,9 @@ void check_writable(const Path& path);
 /// Refuses `what` if it needs more than the machine's memory.
 void require_memory(const std::string& what, double bytes);
 
+/// Refuses `contents` if they would not fit on the disk that holds `path`.
+void require_disk(const Path& path, const std::string& contents, double bytes);
+
 std::string lowercase(std::string_view text);
 
 /// As NumPy prints it.

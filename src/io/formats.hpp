@@ -20,7 +20,13 @@ struct Triplets {
   bool dense = false;
 };
 
-Triplets read_matrix_market(const Path& path);
+enum class Format { npy, matrix_market, csv };
+
+Format format_of(const Path& path);
+
+enum class Wanted { values, positions };
+
+Triplets read_matrix_market(const Path& path, Wanted wanted = Wanted::values);
 Array read_npy(const Path& path);
 Array read_csv(const Path& path, Entries entries);
 
@@ -28,5 +34,7 @@ Array read_csv(const Path& path, Entries entries);
 void write_matrix_market(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns);
 void write_csv(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns);
 void write_npy(std::ostream& out, const Array& array);
+/// For a complex matrix whose columns follow, one after another.
+void write_complex_npy_header(std::ostream& out, std::int64_t rows, std::int64_t columns, Precision precision);
 
 }  // namespace idem::io

@@ -2,13 +2,14 @@
 #include "io/text.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace idem::io {
 namespace {
 
 class MatrixMarketReader {
  public:
-  explicit MatrixMarketReader(const Path& path) : lines_(path) {}
+  MatrixMarketReader(const Path& path, Wanted wanted) : lines_(path), keeps_values_(wanted == Wanted::values) {}
 
   Triplets read() {
     read_banner();
@@ -42,9 +43,13 @@ class MatrixMarketReader {
     }
     choice(line, "object", {"matrix"});
     matrix_.dense = choice(line, "format", {"coordinate", "array"}) == "array";
-    pattern_ = choice(line, "field", {"real", "double", "integer", "pattern"}) == "pattern";
-    const std::string symmetry = choice(line, "symmetry", {"general", "symmetric", "skew-symmetric"});
-    if (symmetry != "general") matrix_.mirror_sign = symmetry == "symmetric" ? 1 : -1;
+    const std::string field = keeps_values_
+                                  ? choice(line, "field", {"real", "double", "integer", "pattern"})
+                                  : choice(line, "field", {"real", "double", "integer", "pattern", "complex"});
+    pattern_ = field == "pattern";
+    complex_ = field == "complex";
+    const std::string symmetry = choice(line, "symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"});
+    if (symmetry != "general") matrix_.mirror_sign = symmetry == "skew-symmetric" ? -1 : 1;
     if (pattern_ && matrix_.dense) lines_.fail("an array cannot be a pattern");
     row_ = first_stored_row(0);
   }
@@ -84,11 +89,17 @@ class MatrixMarketReader {
     const auto column = static_cast<std::int32_t>(integer(line, "column index", 1, matrix_.columns) - 1);
     has_lower_ |= row > column;
     has_upper_ |= row < column;
-    if (matrix_.mirror_sign != 0 && has_lower_ && has_upper_) {
+    if (keeps_values_ && matrix_.mirror_sign != 0 && has_lower_ && has_upper_) {
       lines_.fail("a symmetric file holds one triangle, but entry (", row + 1, ", ", column + 1,
                   ") is in the other; if the file holds the whole matrix, declare it 'general'");
     }
-    return {row, column, pattern_ ? 1.0 : lines_.real(take_word(line))};
+    return {row, column, pattern_ ? 1.0 : value(line)};
+  }
+
+  /// Of a complex number, only whether it is zero survives.
+  double value(std::string_view& line) const {
+    const double real = lines_.real(take_word(line));
+    return complex_ ? std::abs(real) + std::abs(lines_.real(take_word(line))) : real;
   }
 
   std::int32_t first_stored_row(std::int32_t column) const {
@@ -98,18 +109,18 @@ class MatrixMarketReader {
 
   Triplets::Entry dense_entry(std::string_view& line) {
     if (row_ == matrix_.rows) row_ = first_stored_row(++column_);
-    return {row_++, column_, lines_.real(take_word(line))};
+    return {row_++, column_, value(line)};
   }
 
   LineReader lines_;
   Triplets matrix_;
-  bool pattern_ = false, has_lower_ = false, has_upper_ = false;
+  bool keeps_values_, pattern_ = false, complex_ = false, has_lower_ = false, has_upper_ = false;
   std::int32_t row_ = 0, column_ = 0;
 };
 
 }  // namespace
 
-Triplets read_matrix_market(const Path& path) { return MatrixMarketReader(path).read(); }
+Triplets read_matrix_market(const Path& path, Wanted wanted) { return MatrixMarketReader(path, wanted).read(); }
 
 void write_matrix_market(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns) {
   out << "%%MatrixMarket matrix array real general\n" << rows << ' ' << columns << '\n';

@@ -122,4 +122,10 @@ void write_npy(std::ostream& out, const Array& array) {
   array.precision == Precision::float32 ? encode<float>(out, array) : encode<double>(out, array);
 }
 
+void write_complex_npy_header(std::ostream& out, std::int64_t rows, std::int64_t columns, Precision precision) {
+  const std::string type = precision == Precision::float32 ? xt::detail::build_typestring<std::complex<float>>()
+                                                           : xt::detail::build_typestring<std::complex<double>>();
+  xt::detail::write_header(out, type, true, std::vector{rows, columns});
+}
+
 }  // namespace idem::io

@@ -18,6 +18,14 @@ elseif(IDEM_OPENBLAS_LIBRARY AND NOT Kokkos_DEVICES MATCHES "HIP|SYCL")
   target_link_libraries(idem-bench PRIVATE "${IDEM_OPENBLAS_LIBRARY}")
 endif()
 
+# The peer for spectra is a dense transform by cuFFT, or by FFTW on as many threads.
+find_library(IDEM_FFTW_THREADS_LIBRARY fftw3f_omp)
+if(IDEM_ENABLE_SPECTRUM AND IDEM_FFTW_THREADS_LIBRARY)
+  target_sources(idem-bench PRIVATE spectrum_bench.cpp)
+  target_include_directories(idem-bench SYSTEM PRIVATE "${IDEM_FFTW_INCLUDE_DIR}")
+  target_link_libraries(idem-bench PRIVATE "${IDEM_FFTW_THREADS_LIBRARY}" ${idem_fft_libraries})
+endif()
+
 # hypre joins in where it is installed, for host builds: one rank for each of Idem's threads.
 find_path(IDEM_HYPRE_INCLUDE_DIR HYPRE_struct_ls.h PATH_SUFFIXES hypre)
 find_library(IDEM_HYPRE_LIBRARY HYPRE)
