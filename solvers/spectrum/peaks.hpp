@@ -3,7 +3,7 @@
 // so far.
 #pragma once
 
-#include "core/workers.hpp"
+#include "reduce/tile_sum.hpp"
 #include "spectrum/tile.hpp"
 
 namespace idem::detail::spectrum {
@@ -73,10 +73,20 @@ struct DrawPeaks {
 
   template <class AnyCrew, class KeyOf>
   KOKKOS_FORCEINLINE_FUNCTION static Key best_of(const AnyCrew& crew, int count, const KeyOf& key) {
-    Key own = 0, best = 0;
+    Key own = 0;
     share_out(crew, count, [&](int i) { own = max(own, key(i)); });
-    poll(crew, own, [&](int /*rank*/, Key word) { best = max(best, word); });
-    return best;
+    if constexpr (std::is_same_v<AnyCrew, Solo>) {
+      return own;
+    } else {
+      // In two rounds of 16, since a poll of all lanes would take most of the kernel's time.
+      for (int stride = fold_width; stride > 0; stride /= fold_width) {
+        crew.board[crew.rank] = own;
+        crew.barrier();
+        for (int i = 0; i < fold_width; ++i) own = max(own, crew.board[crew.rank % stride + i * stride]);
+        crew.barrier();
+      }
+      return own;
+    }
   }
 
   /// Puts the runner-up of its run in the place of `winner`.

@@ -6,6 +6,7 @@
 // the write of the lines.
 #pragma once
 
+#include "core/simd.hpp"
 #include "core/workers.hpp"
 #include "spectrum/dense_rows.hpp"
 #include "spectrum/resampling.hpp"
@@ -13,10 +14,25 @@
 
 namespace idem::detail::spectrum {
 
+inline constexpr int centre_line = 7;
+/// A GroupRow holds the lines above the centre outwards, then those below it, and then the centre.
+KOKKOS_FORCEINLINE_FUNCTION constexpr int place_of(int line) {
+  return line > centre_line ? line - 8 : 8 + (14 - line) % 8;
+}
+static_assert(group_lines == 16);
+
 /// A row's values at a group's frequencies, real and imaginary parts in turn.
 template <class Scalar>
 struct alignas(16) GroupRow {
   Scalar parts[2 * group_lines];
+
+  KOKKOS_FORCEINLINE_FUNCTION Complex<Scalar> at(int line) const {
+    return {parts[2 * place_of(line)], parts[2 * place_of(line) + 1]};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void set(int line, Complex<Scalar> value) {
+    parts[2 * place_of(line)] = value.real();
+    parts[2 * place_of(line) + 1] = value.imag();
+  }
 };
 
 /// The padding keeps neighbouring rows in different banks of a GPU's scratch memory.
@@ -26,11 +42,16 @@ struct ScratchRow {
   char padding[16];
 };
 
+/// Lanes 0 and 1 trade places, and so on.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real swap_pairs(Real value) {
+  return generate<Real>([&](int lane) { return lane_of(value, lane ^ 1); });
+}
+
 template <class Scalar, class Twiddles>
 struct RowKernel {
   static constexpr int most_warps = block_rows<Scalar> / warp_lanes, resident_teams = 4;
   static constexpr std::size_t scratch_bytes = block_rows<Scalar> * sizeof(ScratchRow<Scalar>);
-  static constexpr int centre = group_lines / 2 - 1;
   /// A longer row is summed in parts, which keeps its rounding errors small.
   static constexpr int part_entries = 64;
 
@@ -43,80 +64,92 @@ struct RowKernel {
   std::int64_t first_v;
   int count, blocks;
 
-  KOKKOS_FORCEINLINE_FUNCTION GroupRow<Scalar> sum(const Phase& phase, std::int64_t first, int length) const {
-    Scalar p[group_lines] = {}, q[group_lines] = {}, real = 0, imaginary = 0;
+  /// Sets `x` to the sum over some entries, or adds that to it.
+  KOKKOS_FORCEINLINE_FUNCTION void sum(const Phase& phase, std::int64_t first, int length, bool adds,
+                                       GroupRow<Scalar>& x) const {
+    using Real = Simd<Scalar>;
+    constexpr int width = simd_width<Scalar>, vectors = group_lines / width;
+    Real p[vectors] = {}, q[vectors] = {};
+    Complex<Scalar> centre;
     IDEM_NO_UNROLL
     for (int k = 0; k < length; ++k) {
       const std::uint32_t column = pattern.column(first + k);
       const Complex<Scalar> base = twiddles.root(phase(column));
       const Powers<Scalar>& powers = twiddles.powers(column);
-      real += base.real();
-      imaginary += base.imag();
-      IDEM_SIMD_LOOP
-      for (int j = 0; j < group_lines; ++j) {
-        p[j] = fma(base.real(), powers.parts[j], p[j]);
-        q[j] = fma(base.imag(), powers.parts[j], q[j]);
+      centre += base;
+      IDEM_UNROLL
+      for (int j = 0; j < vectors; ++j) {
+        const auto power = load<Real>(powers.parts + j * width);
+        p[j] = fma(broadcast<Real>(base.real()), power, p[j]);
+        q[j] = fma(broadcast<Real>(base.imag()), power, q[j]);
       }
     }
-    GroupRow<Scalar> x;
-    Scalar* const middle = x.parts + 2 * centre;
-    middle[0] = real;
-    middle[1] = imaginary;
+    if (adds) forget_memory();
+    if (adds) centre += x.at(centre_line);
     IDEM_UNROLL
-    for (int j = 0; j < group_lines; j += 2) {
-      middle[j + 2] = p[j] - q[j + 1];
-      middle[j + 3] = p[j + 1] + q[j];
-      if (j == 2 * centre) break;
-      middle[-j - 2] = p[j] + q[j + 1];
-      middle[-j - 1] = q[j] - p[j + 1];
+    for (int j = 0; j < vectors; ++j) {
+      const auto sign = generate<Real>([&](int lane) -> Scalar { return (j * width + lane) % 2 == 0 ? 1 : -1; });
+      const Real swapped = width == 1 ? q[j ^ (width == 1 ? 1 : 0)] : swap_pairs(q[j]);
+      Real above = fma(-sign, swapped, p[j]), below = fma(sign, p[j], swapped);
+      if (adds) {
+        above += load<Real>(x.parts + j * width);
+        below += load<Real>(x.parts + group_lines + j * width);
+      }
+      store(x.parts + j * width, above);
+      store(x.parts + group_lines + j * width, below);
     }
-    return x;
+    x.set(centre_line, centre);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void transform_row(const Slot& slot, const Phase& phase, int first_line,
                                                  GroupRow<Scalar>& x) const {
     if (slot.is_dense) {
-      const auto* const parts = reinterpret_cast<const Scalar*>(band.at(slot.first, first_v + first_line));
-      for (int j = 0; j < 2 * group_lines; ++j) x.parts[j] = j < 2 * (count - first_line) ? parts[j] : 0;
+      const Complex<Scalar>* const values = band.at(slot.first, first_v + first_line);
+      IDEM_DEVICE_UNROLL(4)
+      for (int line = 0; line < group_lines; ++line) x.set(line, values[min(line, count - 1 - first_line)]);
       return;
     }
-    int done = 0;
-    do {
-      GroupRow<Scalar> part = sum(phase, slot.first + done, min(slot.length - done, int{part_entries}));
-      if (done > 0) {
-        for (int j = 0; j < 2 * group_lines; ++j) part.parts[j] += x.parts[j];
-      }
-      x = part;
-      done += part_entries;
-    } while (done < slot.length);
+    sum(phase, slot.first, min(slot.length, int{part_entries}), false, x);
+    IDEM_NO_UNROLL
+    for (int done = part_entries; done < slot.length; done += part_entries) {
+      forget_memory();
+      sum(phase, slot.first + done, min(slot.length - done, int{part_entries}), true, x);
+    }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION GroupRow<Scalar> resample(const ScratchRow<Scalar>* rows, std::int64_t point) const {
+  KOKKOS_FORCEINLINE_FUNCTION void resample(const ScratchRow<Scalar>* rows, std::int64_t point,
+                                            GroupRow<Scalar>& x) const {
+    using Real = Simd<Scalar>;
+    constexpr int width = simd_width<Scalar>, vectors = 2 * group_lines / width;
     rows += resampling.places[point];
-    GroupRow<Scalar> x{};
+    Real sums[vectors] = {};
+    IDEM_DEVICE_UNROLL(2)
     for (int tap = 0; tap < resampling.grid.taps; ++tap) {
-      const Scalar weight = resampling.weights[tap * resampling.grid.points + point];
-      IDEM_SIMD_LOOP
-      for (int j = 0; j < 2 * group_lines; ++j) x.parts[j] = fma(weight, rows[tap].row.parts[j], x.parts[j]);
+      const auto weight = broadcast<Real>(resampling.weights[tap * resampling.grid.points + point]);
+      IDEM_UNROLL
+      for (int j = 0; j < vectors; ++j) sums[j] = fma(weight, load<Real>(rows[tap].row.parts + j * width), sums[j]);
     }
-    return x;
+    IDEM_UNROLL
+    for (int j = 0; j < vectors; ++j) store(x.parts + j * width, sums[j]);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void write(const GroupRow<Scalar>& x, int first_line, std::int64_t point) const {
-    const std::int64_t pitch = resampling.grid.pitch;
-    Complex<Scalar>* const to = lines + first_line * pitch + point;
-    const int wanted = count - first_line;
+    Complex<Scalar>* to = lines + first_line * resampling.grid.pitch + point;
+    const auto write_line = [&](int line) {
+      if (first_line + line < count) *to = x.at(line);
+      to += resampling.grid.pitch;
+    };
     IDEM_UNROLL
-    for (int j = 0; j < group_lines; ++j) {
-      if (j < wanted) to[j * pitch] = Complex<Scalar>(x.parts[2 * j], x.parts[2 * j + 1]);
-    }
+    for (int line = 0; line <= centre_line; ++line) write_line(line);
+    IDEM_UNROLL
+    for (int line = centre_line + 1; line < group_lines; ++line) write_line(line);
   }
 
   template <class AnyCrew>
   KOKKOS_FORCEINLINE_FUNCTION void run(const AnyCrew& crew, int task, char* scratch) const {
     auto* const rows = reinterpret_cast<ScratchRow<Scalar>*>(scratch);
     const int block = task % blocks, first_line = task / blocks * group_lines;
-    const Phase phase(static_cast<std::uint32_t>(first_v + first_line + centre),
+    const Phase phase(static_cast<std::uint32_t>(first_v + first_line + centre_line),
                       static_cast<std::uint32_t>(pattern.columns));
     share_out(crew, block_rows<Scalar>, [&](int i) {
       const Slot slot = slots[std::int64_t{block} * block_rows<Scalar> + i];
@@ -129,14 +162,18 @@ struct RowKernel {
       if (grid.taps == 0) {
         write(rows[i].row, first_line, first + i);
       } else {
-        write(resample(rows, first + i), first_line, first + i);
+        GroupRow<Scalar> x;
+        resample(rows, first + i, x);
+        write(x, first_line, first + i);
       }
     });
   }
 
   template <class Member>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const WarpTeam<Member>& team) const {
-    run(Crew<WarpTeam<Member>>{team, team.rank(), team.size(), nullptr}, static_cast<int>(team.index), team.scratch);
+    // A size known to the compiler shows it that each thread has one row, and that nothing is worth keeping for a next.
+    run(Crew<WarpTeam<Member>>{team, team.rank() % block_rows<Scalar>, block_rows<Scalar>, nullptr},
+        static_cast<int>(team.index), team.scratch);
   }
 };
 

@@ -34,6 +34,21 @@ struct HalfPicture {
   }
 };
 
+/// Adds the conjugate half, and takes logarithms.
+struct Unfold {
+  HalfPicture right;
+  float* pixels;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t pixel) const {
+    const int width = right.across.cells();
+    const int row = static_cast<int>(pixel) / width - right.down.reach,
+              column = static_cast<int>(pixel) % width - right.across.reach;
+    const std::uint64_t power =
+        max(column >= 0 ? *right.at(row, column) : 0, column <= 0 ? *right.at(-row, -column) : 0);
+    pixels[pixel] = ::log1pf(static_cast<float>(sqrt(bit_cast<double>(power))));
+  }
+};
+
 template <class Scalar, int Width>
 struct Scan {
   RawTile<Scalar> tile;

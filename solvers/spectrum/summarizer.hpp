@@ -16,6 +16,14 @@ struct AddEnergies {
   }
 };
 
+struct LargestCell {
+  const std::uint64_t* cells;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i, std::uint64_t& largest) const {
+    largest = max(largest, cells[i]);
+  }
+};
+
 template <class Scalar, class Exec>
 class Summarizer {
   static constexpr int width = stretch_width<Exec>;
@@ -31,6 +39,7 @@ class Summarizer {
         picture_{Pooling::within(options.picture_side, pattern.rows),
                  Pooling::within(options.picture_side, pattern.columns), nullptr},
         cells_(allocate<Array<std::uint64_t, Exec>>(exec, label, picture_.size())),
+        pixels_(allocate<Array<float, Exec>>(exec, label, picture_.down.cells() * picture_.across.cells())),
         energies_(allocate<Array<double, Exec>>(exec, label, energy_runs_ * stretches_)),
         leaders_(allocate<Array<Key, Exec>>(exec, label, Tournament::buckets + 1)),
         peaks_(allocate<Array<FoundPeak, Exec>>(exec, label, options.peaks)) {
@@ -62,10 +71,11 @@ class Summarizer {
     SpectrumSummary summary;
     summary.energy = energy.value();
     summary.peaks = peaks();
-    std::vector<std::uint64_t> cells(cells_.size());
-    copy_to_host(exec_, cells.data(), cells_.data(), cells.size());
-    summary.max_magnitude = std::sqrt(bit_cast<double>(*std::max_element(cells.begin(), cells.end())));
-    if (options_.picture_side > 0) summary.picture = unfold({picture_.down, picture_.across, cells.data()});
+    std::uint64_t largest = 0;
+    Kokkos::parallel_reduce(label, light_weight(IndexRange<Exec>(exec_, 0, cells_.size())), LargestCell{cells_.data()},
+                            Kokkos::Max<std::uint64_t>(largest));
+    summary.max_magnitude = sqrt(bit_cast<double>(largest));
+    if (options_.picture_side > 0) summary.picture = picture();
 
     const auto entries = static_cast<double>(pattern_.entries);
     const auto is_near = [](double found, double expected) {
@@ -101,18 +111,12 @@ class Summarizer {
     return list;
   }
 
-  /// Adds the conjugate half.
-  static SpectrumPicture unfold(const HalfPicture& right) {
-    SpectrumPicture picture{right.down.cells(), right.across.cells(), right.down.pool, right.across.pool, {}};
-    picture.pixels.reserve(picture.height * picture.width);
-    for (int row = -right.down.reach; row <= right.down.reach; ++row) {
-      for (int column = -right.across.reach; column <= right.across.reach; ++column) {
-        const std::uint64_t power =
-            max(column >= 0 ? *right.at(row, column) : 0, column <= 0 ? *right.at(-row, -column) : 0);
-        picture.pixels.push_back(std::log1p(static_cast<float>(std::sqrt(bit_cast<double>(power)))));
-      }
-    }
-    return picture;
+  SpectrumPicture picture() const {
+    SpectrumPicture whole{picture_.down.cells(), picture_.across.cells(), picture_.down.pool, picture_.across.pool,
+                          std::vector<float>(pixels_.size())};
+    for_each_index(label, exec_, pixels_.size(), Unfold{picture_, pixels_.data()});
+    copy_to_host(exec_, whole.pixels.data(), pixels_.data(), pixels_.size());
+    return whole;
   }
 
   Exec exec_;
@@ -123,6 +127,7 @@ class Summarizer {
   std::int64_t stretches_;
   HalfPicture picture_;
   Array<std::uint64_t, Exec> cells_;
+  Array<float, Exec> pixels_;
   Array<double, Exec> energies_;
   Array<Key, Exec> leaders_;
   Array<FoundPeak, Exec> peaks_;

@@ -19,6 +19,13 @@ KOKKOS_FORCEINLINE_FUNCTION Integer uniform(Integer value) {
 #endif
 }
 
+/// Keeps a GPU's compiler from holding the contents of scratch memory in registers across this point.
+KOKKOS_FORCEINLINE_FUNCTION void forget_memory() {
+#ifdef __CUDA_ARCH__
+  asm volatile("" ::: "memory");
+#endif
+}
+
 template <class Member>
 struct WarpTeam {
   std::int64_t index;

@@ -69,6 +69,7 @@ void spectrum(benchmark::State& state, Use use, bool hubs) {
   }
 }
 
+/// FFTW takes minutes to measure its plans for the largest sizes.
 void spectrum_peer(benchmark::State& state) {
   const auto n = static_cast<int>(state.range(0));
   const RandomGraph graph(n, state.range(1));
@@ -109,18 +110,25 @@ void with(benchmark::internal::Benchmark* benchmark, const std::vector<std::int6
 
 void table_sizes(benchmark::internal::Benchmark* benchmark) {
   with(benchmark, {101, 1000, 2708, 8192, 8219});
-  if (!on_host) with(benchmark, {16384, 19717, 32768, 52329});
+  if (!on_host) with(benchmark, {16384, 19717, 32768});
 }
 
 void two_sizes(benchmark::internal::Benchmark* benchmark) { with(benchmark, {8192, 8219}); }
-void fuller(benchmark::internal::Benchmark* benchmark) { with(benchmark, {4096, 8219}, {40, 400}); }
+void fuller(benchmark::internal::Benchmark* benchmark) { with(benchmark, {4096}, {40, 400}); }
+void beyond_the_peer(benchmark::internal::Benchmark* benchmark) { with(benchmark, {on_host ? 19717 : 52329}); }
 void largest(benchmark::internal::Benchmark* benchmark) { with(benchmark, {on_host ? 52329 : 250'000}); }
 
 const auto spectrum_f32 = spectrum<float>;
 const auto spectrum_f64 = spectrum<double>;
 
-BENCHMARK_CAPTURE(spectrum_f32, idem, Use::by_columns, false)->Apply(table_sizes)->Apply(fuller);
-BENCHMARK_CAPTURE(spectrum_f32, summary, Use::summary, false)->Apply(table_sizes)->Apply(largest);
+BENCHMARK_CAPTURE(spectrum_f32, idem, Use::by_columns, false)
+    ->Apply(table_sizes)
+    ->Apply(beyond_the_peer)
+    ->Apply(fuller);
+BENCHMARK_CAPTURE(spectrum_f32, summary, Use::summary, false)
+    ->Apply(table_sizes)
+    ->Apply(beyond_the_peer)
+    ->Apply(largest);
 BENCHMARK_CAPTURE(spectrum_f32, picture, Use::picture, false)->Apply(two_sizes);
 BENCHMARK_CAPTURE(spectrum_f32, by_rows, Use::by_rows, false)->Apply(two_sizes);
 BENCHMARK_CAPTURE(spectrum_f32, hubs, Use::by_columns, true)->Apply(two_sizes);

@@ -15,9 +15,6 @@ void expect_accurate_in(const io::SparseMatrix& a, const DirectSum& exact, std::
       spectrum_of<Scalar>(Exec(), a, {.workspace_bytes = workspace_numbers * 2 * std::int64_t{sizeof(Scalar)}});
   EXPECT_EQ(spectrum.entries(), exact.entries());
   const double error = exact.error_of(half_of(spectrum));
-  if (getenv("SHOW"))
-    printf("%ld x %ld nnz %ld ws %ld: %.2f\n", a.rows, a.columns, exact.entries(), workspace_numbers,
-           error / spectrum_bound<Scalar>);
   EXPECT_LE(error, spectrum_bound<Scalar>) << a.rows << " by " << a.columns << ", workspace " << workspace_numbers;
   EXPECT_EQ(spectrum.summarize().status, SpectrumStatus::success) << a.rows << " by " << a.columns;
 }
