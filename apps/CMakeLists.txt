@@ -18,7 +18,7 @@ function(idem_add_program name source)
   target_link_libraries(${name} PRIVATE ${ARGN})
 endfunction()
 
-idem_add_program(idem-cg cg/main.cpp idem_app idem::multigrid)
+idem_add_program(idem-cg cg/main.cpp idem_app idem::amg idem::multigrid)
 idem_add_program(idem-eigen eigen/main.cpp idem_app idem::eigen)
 idem_add_program(idem-gram gram/main.cpp idem_app idem::fit)
 
@@ -39,6 +39,7 @@ if(IDEM_ENABLE_SPECTRUM)
   idem_add_program(idem-example-spectrum examples/hidden_period.cpp idem::spectrum)
 endif()
 
+idem_add_program(idem-example-amg examples/elastic_truss.cpp idem::amg)
 idem_add_program(idem-example-eigen examples/gauss_legendre.cpp idem::eigen)
 idem_add_program(idem-example-gram examples/location_scale.cpp idem::gram)
 idem_add_program(idem-example-spline examples/penalised_spline.cpp idem::fit)

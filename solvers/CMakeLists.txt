@@ -12,6 +12,16 @@ idem_add_library(multigrid
   multigrid/plane_pairing.cpp)
 target_link_libraries(idem_multigrid PUBLIC idem::cg)
 
+idem_add_library(amg
+  amg/aggregation.cpp
+  amg/algebraic_multigrid.cpp
+  amg/couplings.cpp
+  amg/cycle.cpp
+  amg/dense.cpp
+  amg/transfer.cpp
+  amg/transpose.cpp)
+target_link_libraries(idem_amg PUBLIC idem::cg)
+
 idem_add_library(gram gram/assembly.cpp gram/gram_assembler.cpp gram/host_pass.cpp gram/plan.cpp gram/shape.cpp)
 target_link_libraries(idem_gram PUBLIC idem::core)
 

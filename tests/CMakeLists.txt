@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 # Tests that need no Kokkos are compiled apart, so that a GPU compiler never sees them.
 add_library(idem_host_tests OBJECT
+  amg/matrices.cpp
   apps/cg_app_test.cpp
   apps/eigen_app_test.cpp
   apps/gram_app_test.cpp
@@ -21,6 +22,8 @@ target_link_libraries(idem_host_tests PUBLIC idem_app GTest::gmock PRIVATE nlohm
 
 add_executable(idem-tests
   main.cpp
+  amg/amg_test.cpp
+  amg/hard_matrices_test.cpp
   cg/cg_interface_test.cpp
   cg/cg_outcome_test.cpp
   cg/singular_test.cpp
@@ -60,7 +63,7 @@ target_link_libraries(idem_team_tests PRIVATE idem_host_tests idem::eigen)
 target_link_libraries(idem-tests PRIVATE idem_team_tests)
 # Without a GPU, its kernels run on threads. They are large and their speed is no matter.
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
-  set(emulated dense/emulated_product_test.cpp eigen/emulated_eigen_test.cpp gram/emulated_gram_test.cpp)
+  set(emulated amg/emulated_product_test.cpp dense/emulated_product_test.cpp eigen/emulated_eigen_test.cpp gram/emulated_gram_test.cpp)
   target_sources(idem-tests PRIVATE ${emulated})
   set_source_files_properties(${emulated} PROPERTIES COMPILE_OPTIONS -O0)
 endif()
@@ -73,6 +76,7 @@ foreach(threads 1 2 3 7)
                        ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
 endforeach()
 
+add_test(NAME example_amg COMMAND idem-example-amg)
 add_test(NAME example_cg COMMAND idem-example-cg)
 add_test(NAME example_eigen COMMAND idem-example-eigen)
 add_test(NAME example_gram COMMAND idem-example-gram)

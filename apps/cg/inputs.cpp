@@ -38,9 +38,21 @@ io::SparseMatrix read_symmetric_matrix(const std::filesystem::path& path) {
   return a;
 }
 
+bool is_easy_for_jacobi(const io::SparseMatrix& a) {
+  if (a.rows < 256) return true;
+  // With this dominance the condition number is under 100, and Jacobi's iterations cost less than AMG's set-up and
+  // solve.
+  for (std::int64_t i = 0; i < a.rows; ++i) {
+    double magnitude = 0;
+    for (std::int64_t k = a.offsets[i]; k < a.offsets[i + 1]; ++k) magnitude += std::abs(a.values[k]);
+    if (magnitude > 1.98 * entry(a, i, i)) return false;
+  }
+  return true;
+}
+
 io::Array read_vectors(const std::filesystem::path& path, std::int64_t rows,
-                       const std::vector<std::int64_t>& grid_shape) {
-  io::Array array = io::read_array(path);
+                       const std::vector<std::int64_t>& grid_shape, io::Entries entries) {
+  io::Array array = io::read_array(path, entries);
   auto& shape = array.shape;
   if (shape == grid_shape) return array;
   if (shape.empty() || shape.size() > 2)

@@ -1,6 +1,7 @@
 // What idem-cg is asked to do, and everything it reads from files for that.
 #pragma once
 
+#include <idem/amg_options.hpp>
 #include <idem/cg_options.hpp>
 
 #include "cg/coefficient_files.hpp"
@@ -11,13 +12,14 @@
 
 namespace idem::app {
 
-enum class Preconditioner { automatic, none, jacobi, multigrid };
+enum class Preconditioner { automatic, none, jacobi, multigrid, amg };
+inline const std::vector<std::string> preconditioner_names{"auto", "none", "jacobi", "multigrid", "amg"};
 enum class CyclePrecision { automatic, always_double };
 
 struct Settings {
-  std::filesystem::path matrix, right_hand_side, initial_guess, solution;
+  std::filesystem::path matrix, right_hand_side, initial_guess, solution, near_null_space;
   PressureProblem::Kind problem = PressureProblem::none;
-  std::int64_t size = 64;
+  std::int64_t size = 64, block_size = 1;
   CoefficientFiles coefficients;
   std::array<Wall, 6> walls = {};
   Preconditioner preconditioner = Preconditioner::automatic;
@@ -38,8 +40,12 @@ inline params::Schema schema_for(Settings& settings) {
              "A vector, one in each column, or one shaped like the grid; by default A times ones");
   schema.add("Initial Guess", settings.initial_guess, "Shaped like the right-hand side; by default zero");
   schema.add("Solution", settings.solution, "Where to write the last iterate");
-  schema.add("Preconditioner", settings.preconditioner, {"auto", "none", "jacobi", "multigrid"},
-             "By default multigrid on a grid and Jacobi for a matrix");
+  schema.add("Preconditioner", settings.preconditioner, preconditioner_names,
+             "By default multigrid on a grid, and for a matrix amg where it pays or else jacobi");
+  schema.add("Block Size", settings.block_size, "For amg: the consecutive unknowns of one node", 1,
+             AmgOptions::widest_block);
+  schema.add("Near-Null Space", settings.near_null_space,
+             "For amg: vectors that the matrix nearly annihilates, one in each column");
   schema.add("Multigrid Precision", settings.precision, {"auto", "double"}, "By default float wherever it serves");
   params::bind(schema, settings.options);
   bind(schema, settings.backend);
@@ -57,8 +63,30 @@ struct Job {
   std::int64_t rows = 0, columns = 1;
   /// Of the solution.
   std::vector<std::int64_t> shape;
-  std::optional<io::Array> b, guess;
+  std::optional<io::Array> b, guess, near_null_space;
+  /// Never `automatic`.
+  Preconditioner preconditioner = Preconditioner::none;
 };
+
+inline void choose_preconditioner(const Settings& settings, Job& job, const std::vector<std::int64_t>& grid_shape) {
+  const bool is_set_up_for_amg = settings.block_size > 1 || !settings.near_null_space.empty();
+  job.preconditioner = settings.preconditioner;
+  if (job.preconditioner == Preconditioner::automatic) {
+    job.preconditioner = job.matrix ? Preconditioner::jacobi : Preconditioner::multigrid;
+    if (is_set_up_for_amg || (job.matrix && !is_easy_for_jacobi(*job.matrix))) job.preconditioner = Preconditioner::amg;
+  }
+  detail::require(!is_set_up_for_amg || job.preconditioner == Preconditioner::amg,
+                  "a block size or near-null space needs the preconditioner amg or auto");
+  detail::require(job.rows % settings.block_size == 0, "the ", job.rows, " rows are no multiple of the block size ",
+                  settings.block_size);
+  if (settings.near_null_space.empty()) return;
+  const auto count = std::ssize(
+      job.near_null_space.emplace(read_vectors(settings.near_null_space, job.rows, grid_shape, io::Entries::finite))
+          .values);
+  if (count > job.rows * AmgOptions::widest_block)
+    io::fail(settings.near_null_space, "it has ", count / job.rows, " vectors; the limit is ",
+             AmgOptions::widest_block);
+}
 
 inline Job load(const Settings& settings) {
   using detail::require;
@@ -70,7 +98,7 @@ inline Job load(const Settings& settings) {
   require(from_arrays || settings.walls == Settings{}.walls,
           "the walls can be set only for a cut-cell operator from files");
   require(settings.matrix.empty() || settings.preconditioner != Preconditioner::multigrid,
-          "multigrid needs a grid; for a matrix use auto, jacobi or none");
+          "multigrid needs a grid; for a matrix use auto, amg, jacobi or none");
   if (!settings.solution.empty()) io::check_array_output(settings.solution);
 
   Job job;
@@ -86,6 +114,7 @@ inline Job load(const Settings& settings) {
     job.shape = {job.rows};
   }
   const auto grid_shape = job.shape;
+  choose_preconditioner(settings, job, grid_shape);
   if (!settings.right_hand_side.empty()) {
     job.b = read_vectors(settings.right_hand_side, job.rows, grid_shape);
     job.shape = job.b->shape;

@@ -1,73 +1,9 @@
-#include <idem/conjugate_gradient.hpp>
 #include <idem/fingerprint.hpp>
-#include <idem/multigrid.hpp>
 
-#include "cg/job.hpp"
-#include "common/report.hpp"
-#include "common/transfer.hpp"
+#include "cg/solver.hpp"
 
 namespace idem::app {
 namespace {
-
-/// Puts the operator's inputs on the device, and returns the function that builds it from them.
-template <class Exec>
-std::function<CutCellOperator<Exec>()> stage_cut_cells(const Exec& exec, const Settings& settings, const Job& job) {
-  if (!job.coefficients)
-    return [exec, faces = PressureFaces(exec, settings.built_in())] { return faces.make_operator(exec); };
-  const CoefficientArrays& arrays = *job.coefficients;
-  CutCellCoefficients<Exec> c;
-  std::vector<detail::Array<double, Exec>> kept;
-  const auto stage = [&](auto& field, const std::vector<double>& values) {
-    if (!values.empty()) field = kept.emplace_back(upload<double>(exec, values));
-  };
-  const std::array faces{&c.x_faces, &c.y_faces, &c.z_faces};
-  const std::array sides{&c.west, &c.east, &c.south, &c.north, &c.bottom, &c.top};
-  for (std::size_t axis = 0; axis < faces.size(); ++axis) stage(*faces[axis], arrays.faces[axis]);
-  for (std::size_t side = 0; side < sides.size(); ++side) stage(*sides[side], arrays.sides[side]);
-  stage(c.diagonal, arrays.diagonal);
-  const auto mask = upload<unsigned char>(exec, arrays.mask);
-  if (!arrays.mask.empty()) c.mask = mask;
-  if (arrays.links) c.links = upload<double>(exec, *arrays.links);
-  const Grid grid{arrays.extent(0), arrays.extent(1), arrays.extent(2), settings.walls};
-  return [exec, grid, c, kept, mask] { return CutCellOperator(exec, grid, c); };
-}
-
-template <class Exec>
-struct Solver {
-  LinearOperator<double, Exec> a;
-  ConjugateGradient<double, Exec> cg;
-  double setup_ms;
-};
-
-template <class Exec, class Build>
-Solver<Exec> set_up(const Exec& exec, const Settings& settings, const Build& build) {
-  detail::fence(exec, "idem::app::stage");
-  const Stopwatch stopwatch;
-  const auto a = build();
-  const auto with = [&](const auto& m) {
-    ConjugateGradient cg(exec, a, m, settings.options);
-    detail::fence(exec, "idem::app::set_up");
-    return Solver<Exec>{a, std::move(cg), stopwatch.milliseconds()};
-  };
-  if (settings.preconditioner == Preconditioner::none) return with(NoPreconditioner{});
-  if constexpr (std::is_same_v<decltype(build()), CutCellOperator<Exec>>) {
-    const MultigridOptions options{.always_double = settings.precision == CyclePrecision::always_double};
-    if (settings.preconditioner != Preconditioner::jacobi) return with(Multigrid(exec, a, options));
-  }
-  return with(Jacobi(exec, a));
-}
-
-template <class Exec>
-Solver<Exec> make_solver(const Exec& exec, const Settings& settings, Job& job) {
-  if (job.matrix) {
-    const auto matrix = upload<double>(exec, *std::exchange(job.matrix, {}));
-    return set_up(exec, settings, [&] { return CsrOperator(exec, matrix); });
-  }
-  const double host_bytes_per_cell = detail::runs_on_host<Exec> ? 140 : 8;
-  io::require_memory(detail::concatenate("a grid of ", job.rows, " cells"),
-                     host_bytes_per_cell * static_cast<double>(job.rows));
-  return set_up(exec, settings, stage_cut_cells(exec, settings, job));
-}
 
 template <class Exec>
 detail::Array<double, Exec> right_hand_side(const Exec& exec, const Settings& settings, const Job& job,
@@ -93,42 +29,92 @@ CgResult worst_of(const std::vector<CgResult>& results) {
   return worst;
 }
 
+struct Attempt {
+  Preconditioner preconditioner;
+  std::vector<CgResult> results;
+  std::vector<double> x;
+};
+
 template <class Exec>
-ExitCode solve(const Exec& exec, const Settings& settings, Job& job, bool json) {
-  const std::int64_t rows = job.rows, columns = job.columns;
-  Solver<Exec> solver = make_solver(exec, settings, job);
-  const auto b = right_hand_side(exec, settings, job, solver.a);
-  const auto x = job.guess ? upload<double>(exec, job.guess->values) : detail::Array<double, Exec>("x", rows * columns);
-  using Columns = Kokkos::View<double**, Kokkos::LayoutRight, typename Exec::memory_space>;
+class Run {
+ public:
+  Run(const Exec& exec, const Settings& settings, Job& job)
+      : exec_(exec),
+        settings_(settings),
+        job_(job),
+        system_(exec, settings, job),
+        b_(right_hand_side(exec, settings, job, system_.a())) {}
 
-  std::optional<ProgressBar> bar(std::in_place);
-  solver.cg.options().monitor = [&](const CgProgress& progress) {
-    const double share = std::clamp(std::log(progress.residual) / std::log(settings.options.tolerance), 0.0, 1.0);
-    bar->update((static_cast<double>(progress.column) + share) / static_cast<double>(columns));
-  };
-  detail::fence(exec, "idem::app::stage");
-  const Stopwatch stopwatch;
-  const std::vector<CgResult> results =
-      solver.cg.solve(Columns(b.data(), rows, columns), Columns(x.data(), rows, columns));
-  const double solve_ms = stopwatch.milliseconds();
-  bar.reset();
+  ExitCode solve_and_report(bool json) {
+    const bool is_free =
+        settings_.preconditioner == Preconditioner::automatic && job_.preconditioner == Preconditioner::amg;
+    Attempt kept = is_free ? amg_or_else_jacobi() : attempt(job_.preconditioner);
+    const io::Array solution{job_.shape, std::move(kept.x)};
+    if (!settings_.solution.empty()) io::write_array(settings_.solution, solution);
+    Fingerprint fingerprint;
+    for (const CgResult& result : kept.results) fingerprint.add_integer(result.iterations);
+    const CgResult worst = worst_of(kept.results);
+    Report report;
+    report.add("status", std::string(to_string(worst.status)));
+    report.add("iterations", worst.iterations);
+    report.add("residual", worst.residual);
+    report.add("inconsistency", worst.inconsistency);
+    report.add("rows", job_.rows);
+    report.add("right_hand_sides", job_.columns);
+    report.add("preconditioner", preconditioner_names[static_cast<int>(kept.preconditioner)]);
+    if (kept.preconditioner == Preconditioner::amg) {
+      Report::Table levels{{"rows", "entries"}, {}};
+      for (const AmgLevel& level : system_.hierarchy().levels) levels.rows.push_back({level.rows, level.entries});
+      report.add("levels", levels);
+    }
+    report.add_run(Exec::name(), fingerprint.add(solution.values).hex(), system_.setup_ms(), solve_ms_);
+    report.print(json);
+    return worst.converged() ? success : fell_short;
+  }
 
-  const io::Array solution{job.shape, download(exec, x)};
-  if (!settings.solution.empty()) io::write_array(settings.solution, solution);
-  Fingerprint fingerprint;
-  for (const CgResult& result : results) fingerprint.add_integer(result.iterations);
-  const CgResult worst = worst_of(results);
-  Report report;
-  report.add("status", std::string(to_string(worst.status)));
-  report.add("iterations", worst.iterations);
-  report.add("residual", worst.residual);
-  report.add("inconsistency", worst.inconsistency);
-  report.add("rows", rows);
-  report.add("right_hand_sides", columns);
-  report.add_run(Exec::name(), fingerprint.add(solution.values).hex(), solver.setup_ms, solve_ms);
-  report.print(json);
-  return worst.converged() ? success : fell_short;
-}
+ private:
+  Attempt attempt(Preconditioner kind) {
+    const std::int64_t rows = job_.rows, columns = job_.columns;
+    ConjugateGradient<double, Exec> cg = system_.solver(kind);
+    const auto x =
+        job_.guess ? upload<double>(exec_, job_.guess->values) : detail::Array<double, Exec>("x", rows * columns);
+    ProgressBar bar;
+    cg.options().monitor = [&](const CgProgress& progress) {
+      const double share = std::clamp(std::log(progress.residual) / std::log(settings_.options.tolerance), 0.0, 1.0);
+      bar.update((static_cast<double>(progress.column) + share) / static_cast<double>(columns));
+    };
+    detail::fence(exec_, "idem::app::stage");
+    const Stopwatch stopwatch;
+    std::vector<CgResult> results =
+        cg.solve(Table<Exec>(b_.data(), rows, columns), Table<Exec, double>(x.data(), rows, columns));
+    solve_ms_ += stopwatch.milliseconds();
+    return {kind, std::move(results), download(exec_, x)};
+  }
+
+  /// Whatever Jacobi would solve must be solved, even without the memory for a hierarchy.
+  Attempt amg_or_else_jacobi() {
+    std::optional<Attempt> first;
+    try {
+      first = attempt(Preconditioner::amg);
+    } catch (const std::exception&) {
+      return attempt(Preconditioner::jacobi);
+    }
+    const auto is_settled = [](const CgResult& result) {
+      return result.converged() || result.status == CgStatus::inconsistent;
+    };
+    if (std::ranges::all_of(first->results, is_settled)) return std::move(*first);
+    Attempt second = attempt(Preconditioner::jacobi);
+    const bool blames_amg = worst_of(first->results).status == CgStatus::indefinite_preconditioner;
+    return std::move(blames_amg || std::ranges::all_of(second.results, is_settled) ? second : *first);
+  }
+
+  Exec exec_;
+  const Settings& settings_;
+  const Job& job_;
+  System<Exec> system_;
+  detail::Array<double, Exec> b_;
+  double solve_ms_ = 0;
+};
 
 }  // namespace
 }  // namespace idem::app
@@ -139,7 +125,8 @@ int main(int argc, char** argv) {
   const About about{"idem-cg", "Solves Ax = b by conjugate gradients, with the same bits on every back end."};
   return run_app(about, schema_for(settings), argc, argv, [&](const Invocation& invocation) {
     Job job = load(settings);
-    return on_backend(invocation, settings.backend,
-                      [&](const auto& exec) { return solve(exec, settings, job, invocation.json); });
+    return on_backend(invocation, settings.backend, [&]<class Exec>(const Exec& exec) {
+      return Run<Exec>(exec, settings, job).solve_and_report(invocation.json);
+    });
   });
 }

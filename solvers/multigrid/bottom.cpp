@@ -1,3 +1,4 @@
+#include "dense/small_inverse.hpp"
 #include "multigrid/hierarchy.hpp"
 
 namespace idem::detail {
@@ -20,17 +21,7 @@ inline std::vector<double> inverse_of_laplacian(std::vector<double> a, int n, do
       row[i] = share;
     }
   }
-  for (int k = n - 1; k >= 0; --k) {
-    for (int i = k + 1; i < n; ++i) {
-      const double share = a[k * n + i];
-      if (share == 0) continue;
-      for (int j = k + 1; j < n; ++j) inverse[k * n + j] += share * inverse[i * n + j];
-    }
-    for (int j = k + 1; j < n; ++j) {
-      inverse[j * n + k] = inverse[k * n + j];
-      inverse[k * n + k] += a[k * n + j] * inverse[k * n + j];
-    }
-  }
+  invert_from_factors(a, n, inverse);
   return inverse;
 }
 

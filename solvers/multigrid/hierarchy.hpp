@@ -3,7 +3,7 @@
 
 #include <idem/multigrid.hpp>
 
-#include "multigrid/arena.hpp"
+#include "core/arena.hpp"
 #include "multigrid/cut_cell_stencil.hpp"
 #include "multigrid/level.hpp"
 #include "sparse/operator_kernels.hpp"

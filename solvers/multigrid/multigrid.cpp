@@ -1,7 +1,7 @@
 #include <idem/detail/exponent.hpp>
 #include "multigrid/cut_cell_kernels.hpp"
 #include "multigrid/hierarchy.hpp"
-#include "reduce/active_reductions.hpp"
+#include "sparse/own_result.hpp"
 
 #include <variant>
 
@@ -31,15 +31,6 @@ inline std::int64_t first_block_bytes(const Box& box, bool in_double) {
   return (std::int64_t{38} * box.cells() + std::int64_t{48} * box.widest_stride()) * (in_double ? 2 : 1) + (1 << 19);
 }
 
-template <class Real>
-struct Unscale {
-  const Real* z;
-  double* y;
-  double operator_scale, vector_scale;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t g) const { y[g] = z[g] * operator_scale / vector_scale; }
-};
-
 template <class Exec>
 class MultigridKernels final : public OperatorKernels<double, Exec> {
  public:
@@ -47,7 +38,8 @@ class MultigridKernels final : public OperatorKernels<double, Exec> {
       : OperatorKernels<double, Exec>(a->size()),
         a_(std::move(a)),
         always_double_(always_double),
-        arena_(first_block_bytes(a_->stencil().view().box, always_double), 3 * a_->size() + (1 << 18)),
+        arena_("idem::Multigrid::levels", first_block_bytes(a_->stencil().view().box, always_double),
+               3 * a_->size() + (1 << 18)),
         workspace_(exec, Tiling::most_tiles),
         product_(allocate<Array<double, Exec>>(exec, "idem::Multigrid::product", 1)) {
     MultigridKernels::refresh(exec);
@@ -83,13 +75,11 @@ class MultigridKernels final : public OperatorKernels<double, Exec> {
   }
 
   void apply(const Exec& exec, const double* x, double* y, Gate gate) const override {
-    const double largest = ActiveReductions<double, Exec>::norm_max(exec, active(), {x, this->size()});
-    const double scale = largest > 0 && is_finite(largest) ? normalising_scale(largest) : 1;
+    const double scale = cycle_input_scale(exec, this->domain(), x);
     std::visit(
         [&]<class Real>(const Hierarchy<Real>& hierarchy) {
           cycle(exec, hierarchy, x, scale, {gate, workspace_.partial_sums(), product_.data()});
-          sweep_elements("idem::Multigrid::apply", exec, this->domain(),
-                         Unscale<Real>{hierarchy.levels[0].x, y, scale_, scale});
+          unscale_result("idem::Multigrid::apply", exec, this->domain(), hierarchy.levels[0].x, scale_, scale, y);
         },
         hierarchy_);
   }

@@ -21,11 +21,6 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar power_of(Complex<Scalar> y) {
   return fma(y.real(), y.real(), y.imag() * y.imag());
 }
 
-/// Most calls lose, and need no atomic operation.
-KOKKOS_FORCEINLINE_FUNCTION void raise(std::uint64_t* word, std::uint64_t value) {
-  if (value > *const_cast<const volatile std::uint64_t*>(word)) Kokkos::atomic_fetch_max(word, value);
-}
-
 struct FoundPeak {
   Key key;
   std::int64_t u, v;

@@ -88,6 +88,11 @@ Array<T, Exec> copy_of(const Exec& exec, const char* label, const std::vector<T>
   return array;
 }
 
+/// A maximum that threads share. Most calls lose, and need no atomic operation.
+KOKKOS_FORCEINLINE_FUNCTION void raise(std::uint64_t* word, std::uint64_t value) {
+  if (value > *const_cast<const volatile std::uint64_t*>(word)) Kokkos::atomic_fetch_max(word, value);
+}
+
 template <class T>
 struct Fill {
   T* values;

@@ -26,6 +26,22 @@ KOKKOS_FORCEINLINE_FUNCTION void forget_memory() {
 #endif
 }
 
+// Atomic operations on a word of scratch memory, which return its old value. CUDA's own know the address space.
+KOKKOS_FORCEINLINE_FUNCTION int swap_in_scratch(int* word, int expected, int value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS_block(word, expected, value);
+#else
+  return Kokkos::atomic_compare_exchange(word, expected, value);
+#endif
+}
+KOKKOS_FORCEINLINE_FUNCTION int count_in_scratch(int* word) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd_block(word, 1);
+#else
+  return Kokkos::atomic_fetch_add(word, 1);
+#endif
+}
+
 template <class Member>
 struct WarpTeam {
   std::int64_t index;
@@ -89,6 +105,8 @@ struct BlockMember {
   __device__ static int team_rank() { return static_cast<int>(threadIdx.x); }
   __device__ static int team_size() { return static_cast<int>(blockDim.x); }
   __device__ static void team_barrier() { __syncthreads(); }
+
+  __device__ static void warp_barrier() { __syncwarp(); }
 
   /// The `word` of lane `source` in this aligned group of `lanes`, all of which must call.
   __device__ static std::uint32_t word_from(std::uint32_t word, int source, int lanes) {

@@ -38,7 +38,7 @@ class CsrKernels final : public OperatorKernels<Scalar, Exec> {
 
  public:
   CsrKernels(const Exec& exec, const SharedCsr<Scalar>& csr)
-      : Base(csr.rows), csr_(validated(exec, csr)), sliced_(exec, csr), null_space_(exec, csr.rows) {
+      : Base(csr.rows), csr_(validated(exec, csr)), sliced_(exec, csr, csr.rows), null_space_(exec, csr.rows) {
     CsrKernels::refresh(exec);
   }
 

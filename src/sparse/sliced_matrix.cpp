@@ -3,8 +3,6 @@
 #include "core/algorithms.hpp"
 #include "core/hash.hpp"
 
-#include <cstring>
-
 namespace idem::detail {
 
 /// The rows of one slice of a CSR matrix.
@@ -33,39 +31,45 @@ struct SliceRows {
     return count;
   }
 
-  /// Whether each row's bands are a subsequence of `model`'s, and those stay inside the matrix for every row.
-  KOKKOS_INLINE_FUNCTION bool all_follow(std::int64_t model) const {
-    const std::int64_t width = length(model);
-    for (std::int64_t row = first; row < last; ++row) {
-      const std::int64_t count = length(row);
-      std::int64_t matched = 0;
-      for (std::int64_t k = 0; k < width; ++k) {
-        const std::int64_t distance = band(model, k);
-        if (row + distance < 0 || row + distance >= csr.rows) return false;
-        if (matched < count && band(row, matched) == distance) ++matched;
-      }
-      if (matched < count) return false;
+  /// Whether the row's bands are a subsequence of `model`'s, and those stay inside the matrix.
+  KOKKOS_INLINE_FUNCTION bool follows(std::int64_t row, std::int64_t model, std::int64_t columns) const {
+    const std::int64_t width = length(model), count = length(row);
+    std::int64_t matched = 0;
+    for (std::int64_t k = 0; k < width && count - matched <= width - k; ++k) {
+      const std::int64_t distance = band(model, k);
+      if (row + distance < 0 || row + distance >= columns) return false;
+      if (matched < count && band(row, matched) == distance) ++matched;
     }
-    return true;
+    return matched == count;
   }
 
+  /// A slice counts as banded until a row objects. For now, `first_value` is the lane of its longest row.
   KOKKOS_INLINE_FUNCTION Slice classify() const {
     const std::int64_t model = longest();
     const std::int64_t width = length(model);
     if (width > longest_chained_row || width * strip_lanes > 2 * (csr.offsets[last] - csr.offsets[first])) {
       return {0, 0, 0, SliceKind::ragged};
     }
-    return {0, 0, static_cast<std::int32_t>(width), all_follow(model) ? SliceKind::banded : SliceKind::padded};
+    return {static_cast<std::uint32_t>(model - first), 0, static_cast<std::int32_t>(width), SliceKind::banded};
   }
 };
 
 template <class Scalar, class Exec>
-Array<Slice, Exec> classify_slices(const Exec& exec, const Csr<Scalar>& csr) {
+Array<Slice, Exec> classify_slices(const Exec& exec, const Csr<Scalar>& csr, std::int64_t columns) {
   const std::int64_t count = divide_up(csr.rows, strip_lanes);
   auto slices = allocate<Array<Slice, Exec>>(exec, "idem::CsrOperator::slices", count);
+  Slice* const all = slices.data();
   for_each_index(
       "idem::CsrOperator::classify", exec, count,
-      KOKKOS_LAMBDA(std::int64_t s) { slices(s) = SliceRows<Scalar>(csr, s).classify(); });
+      KOKKOS_LAMBDA(std::int64_t s) { all[s] = SliceRows<Scalar>(csr, s).classify(); });
+  for_each_index(
+      "idem::CsrOperator::classify", exec, csr.rows, KOKKOS_LAMBDA(std::int64_t row) {
+        volatile Slice& slice = all[row / strip_lanes];
+        const SliceRows<Scalar> rows(csr, row / strip_lanes);
+        // All who write here write the same.
+        if (slice.kind == SliceKind::banded && !rows.follows(row, rows.first + slice.first_value, columns))
+          slice.kind = SliceKind::padded;
+      });
   return slices;
 }
 
@@ -113,22 +117,22 @@ void copy_pattern(const Exec& exec, const SlicedView<Scalar>& a, std::int64_t co
         for (std::int64_t k = 0; k < slice.width; ++k)
           a.bands[slice.first_value + k] = static_cast<std::int32_t>(rows.band(model, k));
       });
-  for_each_index(
-      "idem::CsrOperator::copy_columns", exec, a.csr.rows, KOKKOS_LAMBDA(std::int64_t row) {
+  for_each_row_part(
+      "idem::CsrOperator::copy_columns", exec, a.csr, KOKKOS_LAMBDA(std::int64_t row, RowPart part) {
         const Slice slice = a.slices[row / strip_lanes];
         if (slice.kind != SliceKind::padded) return;
-        const std::int64_t first = a.csr.offsets[row];
-        const std::int64_t length = a.csr.offsets[row + 1] - first;
-        for (std::int64_t k = 0; k < slice.width; ++k) {
+        const std::int64_t first = a.csr.offsets[row], last = a.csr.offsets[row + 1];
+        // Padding repeats the row's last column, which is in cache.
+        for (std::int64_t k = part.first; k < slice.width; k += part.step) {
           a.columns[(slice.first_column + k) * strip_lanes + row % strip_lanes] =
-              static_cast<std::int32_t>(k < length ? a.csr.columns[first + k] : row);
+              first == last ? 0 : static_cast<std::int32_t>(a.csr.columns[min(first + k, last - 1)]);
         }
       });
 }
 
 template <class Scalar, class Exec>
-SlicedMatrix<Scalar, Exec>::SlicedMatrix(const Exec& exec, const Csr<Scalar>& csr)
-    : csr_(csr), slices_(classify_slices(exec, csr)) {
+SlicedMatrix<Scalar, Exec>::SlicedMatrix(const Exec& exec, const Csr<Scalar>& csr, std::int64_t columns)
+    : csr_(csr), slices_(classify_slices(exec, csr, columns)) {
   const auto count = static_cast<std::int64_t>(slices_.size());
   const std::int64_t value_strips = place_strips(exec, slices_.data(), count, false);
   const std::int64_t column_strips = place_strips(exec, slices_.data(), count, true);
@@ -146,25 +150,23 @@ std::uint64_t SlicedMatrix<Scalar, Exec>::copy_values(const Exec& exec) const {
   Kokkos::parallel_reduce(
       "idem::CsrOperator::copy_values", IndexRange<Exec>(exec, 0, a.csr.rows),
       KOKKOS_LAMBDA(std::int64_t row, std::uint64_t & sum) {
-        const Slice slice = a.slices[row / strip_lanes];
-        std::int64_t next = a.csr.offsets[row];
-        const std::int64_t last = a.csr.offsets[row + 1];
-        auto mixed = static_cast<std::uint64_t>(row);
-        for (std::int64_t k = next; k < last; ++k) {
-          std::uint64_t bits = 0;
-          memcpy(&bits, a.csr.values + k, sizeof(Scalar));
-          mixed = hash(mixed ^ bits);
-        }
-        sum += mixed;
-        // A row without gaps needs no look at its columns.
-        const bool in_order = slice.kind == SliceKind::padded || last - next == slice.width;
-        for (std::int64_t k = slice.first_value; k < slice.first_value + std::int64_t{slice.width}; ++k) {
-          const bool stored = next < last && (in_order || a.csr.columns[next] - row == a.bands[k]);
-          a.values[k * strip_lanes + row % strip_lanes] = stored ? a.csr.values[next++] : 0;
-        }
+        std::uint64_t own = 0;
+        for (std::int64_t k = a.csr.offsets[row], last = a.csr.offsets[row + 1]; k < last; ++k)
+          own += digest_term(a.csr.values, k);
+        sum += own;
+        a.set_row(row, {}, [&](std::int64_t k) { return a.csr.values[k]; });
       },
       digest);
   return digest;
+}
+
+template <class Scalar, class Exec>
+bool SlicedMatrix<Scalar, Exec>::has_ragged_slices(const Exec& exec) const {
+  const Slice* const slices = slices_.data();
+  const auto count = static_cast<std::int64_t>(slices_.size());
+  return find_first(
+             "idem::CsrOperator::classify", exec, count,
+             KOKKOS_LAMBDA(std::int64_t s) { return slices[s].kind == SliceKind::ragged; }) < count;
 }
 
 IDEM_INSTANTIATE(class SlicedMatrix)

@@ -1,3 +1,4 @@
+#include "amg/matrices.hpp"
 #include "apps/app_test.hpp"
 #include "support/grids.hpp"
 
@@ -28,6 +29,58 @@ TEST_F(CgApp, SolvesEveryPublicMatrix) {
     ++solved;
   }
   EXPECT_GT(solved, 0);
+}
+
+std::string matrix_market(const io::SparseMatrix& a) {
+  std::ostringstream text;
+  text << std::setprecision(17) << "%%MatrixMarket matrix coordinate real general\n"
+       << a.rows << ' ' << a.rows << ' ' << a.values.size() << '\n';
+  for (std::int64_t i = 0; i < a.rows; ++i) {
+    for (std::int64_t k = a.offsets[i]; k < a.offsets[i + 1]; ++k)
+      text << i + 1 << ' ' << a.indices[k] + 1 << ' ' << a.values[k] << '\n';
+  }
+  return text.str();
+}
+
+TEST_F(CgApp, ChoosesAmgWhereItPays) {
+  io::SparseMatrix a = anisotropic_matrix(12, {1, 1, 1});
+  folder.write("hard.mtx", matrix_market(a));
+  for (double& value : a.values) value += value > 0 ? 1 : 0;
+  folder.write("easy.mtx", matrix_market(a));
+  for (const auto& [arguments, chosen] : {std::pair{"--matrix=hard.mtx", "amg"},
+                                          {"--matrix=easy.mtx", "jacobi"},
+                                          {"--matrix=in/a.csv", "jacobi"},
+                                          {"--matrix=in/a.csv --preconditioner=amg", "amg"},
+                                          {"--problem=spheres --size=20 --preconditioner=amg", "amg"}}) {
+    ASSERT_EQ(run(std::string(arguments) + " --json"), 0) << err;
+    EXPECT_EQ(json()["preconditioner"], chosen) << arguments;
+    EXPECT_LE(json()["iterations"], json().contains("levels") ? 14 : 50) << arguments;
+  }
+}
+
+TEST_F(CgApp, FallsBackToJacobiWhereAmgFails) {
+  // The right-hand side is an eigenvector, so Jacobi needs one iteration.
+  std::vector<Entry> entries;
+  for (int i = 0; i < 300; ++i)
+    entries.insert(entries.end(), {{i, i, 2.001}, {i, (i + 1) % 300, -1}, {i, (i + 299) % 300, -1}});
+  folder.write("a.mtx", matrix_market(from_entries(300, entries)));
+  ASSERT_EQ(run("--matrix=a.mtx --maximum-iterations=1 --json"), 0) << err;
+  EXPECT_EQ(json()["preconditioner"], "jacobi");
+  ASSERT_EQ(run("--problem=box --size=8 --block-size=2 --maximum-iterations=1 --json"), 1) << err;
+  EXPECT_EQ(json()["preconditioner"], "amg");
+}
+
+TEST_F(CgApp, PassesRigidMotionsToAmg) {
+  const ElasticBody body = elastic_cube(9);
+  folder.write("k.mtx", matrix_market(body.stiffness));
+  io::write_array(folder / "motions.csv", {{body.stiffness.rows, 6}, body.motions});
+  ASSERT_EQ(run("--matrix=k.mtx --block-size=3 --near-null-space=motions.csv --json"), 0) << err;
+  EXPECT_LE(json()["iterations"], 14);
+  EXPECT_EQ(json()["levels"][1]["rows"].get<int>() % 6, 0);
+  EXPECT_EQ(run("--matrix=k.mtx --block-size=2"), 2);
+  EXPECT_THAT(err, HasSubstr("2187 rows are no multiple"));
+  EXPECT_EQ(run("--matrix=k.mtx --block-size=3 --preconditioner=jacobi"), 2);
+  EXPECT_THAT(err, HasSubstr("needs the preconditioner amg"));
 }
 
 TEST_F(CgApp, PathsFollowTheListAndOptionsOverrideIt) {

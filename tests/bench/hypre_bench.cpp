@@ -28,11 +28,11 @@ FILE* start_unpinned(const std::string& command) {
 // NOLINTNEXTLINE(readability-static-accessed-through-instance): it is static only before Kokkos 4
 int thread_count() { return Exec().concurrency(); }
 
-void pressure(benchmark::State& state, PressureProblem::Kind kind) {
+void time_hypre(benchmark::State& state, const char* method, PressureProblem::Kind kind) {
   const std::string command = detail::concatenate(
       "OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self,vader "
       "'" IDEM_MPIEXEC "' -n ",
-      thread_count(), " '" IDEM_HYPRE_PROGRAM "' ", static_cast<int>(kind), ' ', state.range(0));
+      thread_count(), " '" IDEM_HYPRE_PROGRAM "' ", method, ' ', static_cast<int>(kind), ' ', state.range(0));
   FILE* const output = start_unpinned(command);
   double set_up = 0, solve = 0;
   int iterations = 0;
@@ -44,6 +44,9 @@ void pressure(benchmark::State& state, PressureProblem::Kind kind) {
   state.counters["set_up_ms"] = 1e3 * set_up;
 }
 
+void pressure(benchmark::State& state, PressureProblem::Kind kind) { time_hypre(state, "pfmg", kind); }
+void amg(benchmark::State& state, PressureProblem::Kind kind) { time_hypre(state, "boomeramg", kind); }
+
 void size(benchmark::internal::Benchmark* benchmark) {
   benchmark->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(1)->Arg(128);
 }
@@ -51,6 +54,9 @@ void size(benchmark::internal::Benchmark* benchmark) {
 BENCHMARK_CAPTURE(pressure, box_hypre_solve, PressureProblem::box)->Apply(size);
 BENCHMARK_CAPTURE(pressure, drops_hypre_solve, PressureProblem::drops)->Apply(size);
 BENCHMARK_CAPTURE(pressure, spheres_hypre_solve, PressureProblem::spheres)->Apply(size);
+BENCHMARK_CAPTURE(amg, box_hypre, PressureProblem::box)->Apply(size);
+BENCHMARK_CAPTURE(amg, drops_hypre, PressureProblem::drops)->Apply(size);
+BENCHMARK_CAPTURE(amg, spheres_hypre, PressureProblem::spheres)->Apply(size);
 
 }  // namespace
 }  // namespace idem::bench

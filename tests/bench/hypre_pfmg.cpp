@@ -1,24 +1,14 @@
-// hypre's PFMG-preconditioned CG on a pressure problem, in z slabs over the MPI ranks. idem-bench starts it.
-// Usage: idem-bench-hypre KIND N. Prints seconds of set-up and solve, and iterations, for the fastest setting.
-#include "cg/pressure_problem.hpp"
+#include "hypre_peer.hpp"
 
 #include <HYPRE_struct_ls.h>
-#include <mpi.h>
 
-#include <cstdio>
 #include <vector>
 
+namespace idem::bench {
 namespace {
-
-using idem::app::PressureProblem;
 
 struct Setting {
   int coarse_operator, relaxation, skip_relaxation;
-};
-
-struct Timing {
-  double set_up = 0, solve = 1e30;
-  HYPRE_Int iterations = 0;
 };
 
 struct System {
@@ -62,11 +52,6 @@ System assemble(const PressureProblem& problem, int rank, int ranks) {
   return system;
 }
 
-double now() {
-  MPI_Barrier(MPI_COMM_WORLD);
-  return MPI_Wtime();
-}
-
 Timing run(const System& system, const Setting& setting) {
   HYPRE_StructSolver cg, pfmg;
   HYPRE_StructVectorSetConstantValues(system.x, 0);
@@ -98,15 +83,8 @@ Timing run(const System& system, const Setting& setting) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  if (argc != 3) return 2;
-  MPI_Init(&argc, &argv);
-  HYPRE_Init();
-  int rank = 0, ranks = 1;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  const System system =
-      assemble({static_cast<PressureProblem::Kind>(std::atoi(argv[1])), std::atoi(argv[2])}, rank, ranks);
+Timing time_pfmg(const PressureProblem& problem, int rank, int ranks) {
+  const System system = assemble(problem, rank, ranks);
   Timing best;
   // Galerkin or seven-point coarse operators; weighted Jacobi or red-black Gauss-Seidel; each twice.
   for (const Setting setting : {Setting{0, 1, 1}, {0, 1, 0}, {1, 1, 1}, {1, 2, 1}, {1, 2, 0}}) {
@@ -114,7 +92,7 @@ int main(int argc, char** argv) {
       if (const Timing timing = run(system, setting); timing.solve < best.solve) best = timing;
     }
   }
-  if (rank == 0) std::printf("%g %g %d\n", best.set_up, best.solve, static_cast<int>(best.iterations));
-  HYPRE_Finalize();
-  MPI_Finalize();
+  return best;
 }
+
+}  // namespace idem::bench

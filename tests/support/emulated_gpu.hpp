@@ -22,6 +22,8 @@ struct EmulatedMember {
   int team_size() const { return size; }
   void team_barrier() const { meeting->arrive_and_wait(); }
 
+  void warp_barrier() const { word_from(0, 0, detail::warp_lanes); }
+
   std::uint32_t word_from(std::uint32_t word, int source, int lanes) const {
     std::barrier<>& group = (*groups)[rank / detail::warp_lanes * detail::warp_lanes +
                                       (detail::warp_lanes + rank % detail::warp_lanes) / lanes];

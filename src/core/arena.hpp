@@ -11,8 +11,8 @@ namespace idem::detail {
 template <class Exec>
 class Arena {
  public:
-  Arena(std::int64_t first_block_bytes, std::int64_t later_block_bytes)
-      : first_bytes_(first_block_bytes), later_bytes_(later_block_bytes) {}
+  Arena(const char* label, std::int64_t first_block_bytes, std::int64_t later_block_bytes)
+      : label_(label), first_bytes_(first_block_bytes), later_bytes_(later_block_bytes) {}
 
   void clear() {
     for (Piece& piece : pieces_) piece.used = 0;
@@ -27,7 +27,7 @@ class Arena {
     });
     if (piece == pieces_.end()) {
       const std::int64_t size = max(bytes, pieces_.empty() ? first_bytes_ : later_bytes_);
-      piece = pieces_.insert(pieces_.end(), {allocate<Array<char, Exec>>(exec, "idem::Multigrid::levels", size), 0});
+      piece = pieces_.insert(pieces_.end(), {allocate<Array<char, Exec>>(exec, label_, size), 0});
     }
     piece->used += bytes;
     return reinterpret_cast<T*>(piece->memory.data() + piece->used - bytes);
@@ -41,6 +41,7 @@ class Arena {
     std::int64_t used;
   };
 
+  const char* label_;
   std::vector<Piece> pieces_;
   std::int64_t first_bytes_, later_bytes_;
 };
