@@ -21,6 +21,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Fft.cmake)
+include(cmake/Mpi.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(src)

@@ -3,6 +3,7 @@ add_library(idem_app STATIC
   cg/inputs.cpp
   common/command_line.cpp
   common/report.cpp
+  common/world.cpp
   eigen/job.cpp
   gram/job.cpp
   gram/stacked_rows.cpp)
@@ -11,6 +12,10 @@ find_package(nlohmann_json REQUIRED)
 target_include_directories(idem_app PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(idem_app PUBLIC idem::io idem::params)
 target_link_libraries(idem_app PRIVATE nlohmann_json::nlohmann_json)
+if(IDEM_ENABLE_MPI)
+  set_source_files_properties(common/world.cpp PROPERTIES COMPILE_DEFINITIONS IDEM_HAS_MPI)
+  target_link_libraries(idem_app PRIVATE idem::mpi)
+endif()
 
 function(idem_add_program name source)
   add_executable(${name} ${source})

@@ -9,6 +9,11 @@ idem_add_library(core
   sparse/sliced_matrix.cpp)
 target_link_libraries(idem_core PUBLIC Kokkos::kokkos Kokkos::kokkoskernels)
 
+if(IDEM_ENABLE_MPI)
+  idem_add_library(mpi HOST_ONLY mpi/transport.cpp)
+  target_link_libraries(idem_mpi PUBLIC MPI::MPI_CXX)
+endif()
+
 if(IDEM_ENABLE_FILES)
   idem_add_library(io HOST_ONLY io/arrays.cpp io/complex_columns.cpp io/csv.cpp io/files.cpp io/matrix_market.cpp io/npy.cpp io/text.cpp)
   target_link_libraries(idem_io PRIVATE $<BUILD_INTERFACE:xtensor>)

@@ -76,6 +76,10 @@ foreach(threads 1 2 3 7)
                        ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
 endforeach()
 
+if(IDEM_ENABLE_MPI)
+  add_subdirectory(mpi)
+endif()
+
 add_test(NAME example_amg COMMAND idem-example-amg)
 add_test(NAME example_cg COMMAND idem-example-cg)
 add_test(NAME example_eigen COMMAND idem-example-eigen)

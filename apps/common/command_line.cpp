@@ -2,6 +2,7 @@
 
 #include <idem/params.hpp>
 
+#include "common/world.hpp"
 #include "io/text.hpp"
 
 #include <algorithm>
@@ -49,6 +50,20 @@ Invocation parse(const std::vector<std::string>& arguments, const params::Schema
   return invocation;
 }
 
+/// The first rank's exit code. A rank that fails on its own meets the others wherever they next wait, here at the
+/// latest.
+ExitCode conclude(const Ranks& ranks, const std::function<ExitCode()>& work) {
+  ExitCode code = success;
+  try {
+    code = work();
+  } catch (const SharedFailure&) {
+    throw;
+  } catch (...) {
+    ranks.together([] { throw; });
+  }
+  return ranks.gather([&] { return std::vector{code}; }).front();
+}
+
 }  // namespace
 
 int run_app(const About& about, const params::Schema& schema, int argc, char** argv,
@@ -59,18 +74,26 @@ int run_app(const About& about, const params::Schema& schema, int argc, char** a
   const auto has = [&](const char* flag) {
     return std::find(arguments.begin(), arguments.end(), flag) != arguments.end();
   };
-  try {
+  const World world;
+  const Ranks& ranks = world.ranks();
+  const auto run_here = [&] {
     if (has("--help") || has("-h")) {
-      print_help(about, schema);
+      if (ranks.rank() == 0) print_help(about, schema);
       return success;
     }
-    const ExitCode code = run(parse(arguments, schema));
+    require(about.shares_work || ranks.size() == 1, "it runs on one rank, but was started on ", ranks.size());
+    Invocation invocation = parse(arguments, schema);
+    invocation.ranks = ranks;
+    const ExitCode code = run(invocation);
     require(!std::cout.flush().fail(), "cannot write to standard output");
     return code;
+  };
+  try {
+    return conclude(ranks, run_here);
   } catch (const std::bad_alloc&) {
-    std::cerr << about.name << ": the problem does not fit in memory\n";
+    if (ranks.rank() == 0) std::cerr << about.name << ": the problem does not fit in memory\n";
   } catch (const std::exception& error) {
-    std::cerr << about.name << ": " << error.what() << '\n';
+    if (ranks.rank() == 0) std::cerr << about.name << ": " << error.what() << '\n';
   }
   return bad_input;
 }

@@ -18,8 +18,13 @@ class Run {
   using Array = detail::Array<Scalar, Exec>;
 
  public:
-  Run(const Exec& exec, const EigenSettings& settings, const EigenJob& job)
-      : exec_(exec), settings_(settings), job_(job), options_{job.items, !settings.eigenvectors.empty()} {}
+  Run(const Exec& exec, const EigenSettings& settings, const EigenJob& job, const Ranks& ranks)
+      : exec_(exec),
+        settings_(settings),
+        job_(job),
+        ranks_(ranks),
+        share_(ranks.share_of(job.items)),
+        options_{share_.last - share_.first, !settings.eigenvectors.empty()} {}
 
   ExitCode solve_and_report(bool json) {
     const auto n = static_cast<double>(job_.n), items = static_cast<double>(job_.items);
@@ -28,29 +33,38 @@ class Run {
           detail::concatenate("the eigenvectors of ", job_.items, " by ", job_.n, " by ", job_.n),
           n * n * ((8 + sizeof(Scalar)) * items + (job_.kind == EigenJob::dense ? 6 : 2.5) * sizeof(Scalar)));
     }
-    const EigenResult<Exec> result = solve();
+    const std::vector<EigenStatus> status = ranks_.gather(
+        [&] { return options_.batch == 0 ? std::vector<EigenStatus>() : download(exec_, solve().status); });
     publish(values_, 1, settings_.eigenvalues);
     if (options_.vectors) publish(vectors_, 2, settings_.eigenvectors);
+    if (ranks_.rank() > 0) return success;
 
-    const std::vector<EigenStatus> status = download(exec_, result.status);
-    const auto failure =
-        std::find_if(status.begin(), status.end(), [](auto each) { return each != EigenStatus::success; });
+    const auto has_failed = [](EigenStatus each) { return each != EigenStatus::success; };
+    const auto failure = std::ranges::find_if(status, has_failed);
+    const bool succeeded = failure == status.end();
     Report report;
-    report.add("status", std::string(to_string(result.succeeded() ? EigenStatus::success : *failure)));
-    report.add("failed", result.failed);
-    if (!result.succeeded()) report.add("first_failed", failure - status.begin() + 1);
+    report.add("status", std::string(to_string(succeeded ? EigenStatus::success : *failure)));
+    report.add("failed", std::ranges::count_if(status, has_failed));
+    if (!succeeded) report.add("first_failed", failure - status.begin() + 1);
     report.add("matrices", job_.items);
     report.add("order", job_.n);
     report.add("precision", sizeof(Scalar) == 8 ? "double" : "float");
     report.add_run(Exec::name(), fingerprint_.hex(), setup_ms_, solve_ms_);
     report.print(json);
-    return result.succeeded() ? success : fell_short;
+    return succeeded ? success : fell_short;
   }
 
  private:
+  /// This rank's items of an input.
+  Array upload_share(const std::vector<double>& all) const {
+    if (ranks_.size() == 1) return upload<Scalar>(exec_, all);
+    const std::int64_t each = std::ssize(all) / job_.items;
+    return upload<Scalar>(exec_, std::vector(all.begin() + share_.first * each, all.begin() + share_.last * each));
+  }
+
   EigenResult<Exec> solve() {
-    const std::int64_t items = job_.items, n = job_.n;
-    const Array diagonal = upload<Scalar>(exec_, job_.diagonal), other = upload<Scalar>(exec_, job_.other);
+    const std::int64_t items = options_.batch, n = job_.n;
+    const Array diagonal = upload_share(job_.diagonal), other = upload_share(job_.other);
     const auto table = [&](const Array& array, std::int64_t length) {
       return View<Scalar**>(array.data(), items, length);
     };
@@ -65,28 +79,31 @@ class Run {
   EigenResult<Exec> solve_with(const Inputs&... inputs) {
     const Stopwatch setup;
     Solver solver(exec_, job_.n, options_);
-    values_ = detail::allocate<Array>(exec_, "values", job_.items * job_.n);
+    values_ = detail::allocate<Array>(exec_, "values", options_.batch * job_.n);
     typename Solver::Vectors vectors;
     if (options_.vectors) {
-      vectors_ = detail::allocate<Array>(exec_, "vectors", job_.items * job_.n * job_.n);
-      vectors = View<Scalar***>(vectors_.data(), job_.items, job_.n, job_.n);
+      vectors_ = detail::allocate<Array>(exec_, "vectors", options_.batch * job_.n * job_.n);
+      vectors = View<Scalar***>(vectors_.data(), options_.batch, job_.n, job_.n);
     }
     setup_ms_ = setup.milliseconds();
     const Stopwatch solve;
-    auto result = solver.solve(inputs..., View<Scalar**>(values_.data(), job_.items, job_.n), vectors);
+    auto result = solver.solve(inputs..., View<Scalar**>(values_.data(), options_.batch, job_.n), vectors);
     solve_ms_ = solve.milliseconds();
     return result;
   }
 
   void publish(Array& results, int axes, const io::Path& path) {
-    const io::Array array{job_.shape(axes), download_as_doubles(exec_, std::exchange(results, {})), job_.precision};
+    const auto own = [&] { return download_as_doubles(exec_, std::exchange(results, {})); };
+    const io::Array array{job_.shape(axes), ranks_.gather(own, Ranks::first_rank), job_.precision};
     fingerprint_.add(array.values);
-    if (!path.empty()) io::write_array(path, array);
+    if (!path.empty() && ranks_.rank() == 0) io::write_array(path, array);
   }
 
   Exec exec_;
   const EigenSettings& settings_;
   const EigenJob& job_;
+  Ranks ranks_;
+  Ranks::Range share_;
   EigenOptions options_;
   Array values_, vectors_;
   Fingerprint fingerprint_;
@@ -103,13 +120,13 @@ int main(int argc, char** argv) {
   idem::params::Schema schema;
   idem::app::bind(schema, settings);
   idem::app::bind(schema, backend);
-  const About about{"idem-eigen", "Solves symmetric eigenproblems, with the same bits on every back end."};
+  const About about{"idem-eigen", "Solves symmetric eigenproblems, with the same bits on every back end.", true};
   return run_app(about, schema, argc, argv, [&](const Invocation& invocation) {
     const EigenJob job = load(settings);
     return on_backend(invocation, backend, [&]<class Exec>(const Exec& exec) {
       if (job.precision == idem::io::Precision::float32)
-        return Run<float, Exec>(exec, settings, job).solve_and_report(invocation.json);
-      return Run<double, Exec>(exec, settings, job).solve_and_report(invocation.json);
+        return Run<float, Exec>(exec, settings, job, invocation.ranks).solve_and_report(invocation.json);
+      return Run<double, Exec>(exec, settings, job, invocation.ranks).solve_and_report(invocation.json);
     });
   });
 }

@@ -8,8 +8,9 @@
 
 namespace idem::app {
 
-Campaign::Campaign(const KroneckerSettings& settings)
+Campaign::Campaign(const KroneckerSettings& settings, const Ranks& ranks)
     : settings_(settings),
+      ranks_(ranks),
       census_(static_cast<int>(settings.n)),
       first_(settings.slabs.empty() ? 0 : static_cast<int>(settings.slabs[0]) - 1),
       end_(static_cast<int>(settings.slabs.empty() ? std::ssize(census_.done) : settings.slabs[1])) {
@@ -24,6 +25,10 @@ Campaign::Campaign(const KroneckerSettings& settings)
       io::fail(path, error.what());
     }
   }
+  const auto done =
+      ranks.gather([&] { return std::vector{std::count(census_.done.begin(), census_.done.end(), true)}; });
+  detail::require(std::ranges::min(done) == std::ranges::max(done),
+                  "the ranks see different checkpoints; they must share the files");
 }
 
 int Campaign::next_slab(int from) const {
@@ -32,7 +37,7 @@ int Campaign::next_slab(int from) const {
 }
 
 void Campaign::save() const {
-  if (!settings_.checkpoint.empty()) save_checkpoint(settings_.checkpoint, census_);
+  if (!settings_.checkpoint.empty() && ranks_.rank() == 0) save_checkpoint(settings_.checkpoint, census_);
 }
 
 void Campaign::advance(const std::function<Census(int, int)>& run) {
@@ -42,11 +47,15 @@ void Campaign::advance(const std::function<Census(int, int)>& run) {
   Stopwatch since_save;
   const Stopwatch since_start;
   const double step_ms = std::min(250.0, 1000 * settings_.checkpoint_interval);
-  for (int first = next_slab(first_); first < end_ && !was_interrupted(); first = next_slab(first)) {
-    // As much as took a step's time so far, so that signals are answered soon.
-    const double goal = done + std::min(4 * done, done * step_ms / since_start.milliseconds());
+  for (int first = next_slab(first_); first < end_; first = next_slab(first)) {
+    // As much as took a step's time so far, so that signals are answered soon. All ranks follow the least goal.
+    const double own_goal =
+        was_interrupted() ? -1 : done + std::min(4 * done, done * step_ms / since_start.milliseconds());
+    const double goal = std::ranges::min(ranks_.gather([&] { return std::vector{own_goal}; }));
+    if (goal < 0) break;
     int last = first;
-    while (last < end_ && !census_.done[last] && (last == first || done < goal)) done += census_.share_of(last++);
+    while (last < end_ && !census_.done[last] && (last < first + ranks_.size() || done < goal))
+      done += census_.share_of(last++);
     census_.merge(run(first, last));
     bar.update(done / work);
     if (since_save.milliseconds() < 1000 * settings_.checkpoint_interval) continue;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <idem/census.hpp>
+#include <idem/ranks.hpp>
 
 #include "common/report.hpp"
 #include "kronecker/settings.hpp"
@@ -11,7 +12,7 @@ namespace idem::app {
 class Campaign {
  public:
   /// Reads the checkpoint, if there is one, and those to merge.
-  explicit Campaign(const KroneckerSettings& settings);
+  Campaign(const KroneckerSettings& settings, const Ranks& ranks);
 
   const Census& census() const { return census_; }
   bool has_work() const { return next_slab(first_) < end_; }
@@ -26,6 +27,7 @@ class Campaign {
   void save() const;
 
   const KroneckerSettings& settings_;
+  Ranks ranks_;
   Census census_;
   int first_, end_;
 };

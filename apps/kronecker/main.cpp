@@ -59,7 +59,8 @@ void require_room(int n) {
 }
 
 template <class Exec>
-void take_census(const Exec& exec, const KroneckerSettings& settings, Campaign& campaign, Outcome& outcome) {
+void take_census(const Exec& exec, const KroneckerSettings& settings, const Ranks& ranks, Campaign& campaign,
+                 Outcome& outcome) {
   const Stopwatch setup;
   std::optional<KroneckerCensus<Exec>> engine;
   if (campaign.has_work() || !settings.table.empty()) {
@@ -69,34 +70,45 @@ void take_census(const Exec& exec, const KroneckerSettings& settings, Campaign& 
   outcome.setup_ms = setup.milliseconds();
   catch_interrupts();
   const Stopwatch solve;
-  campaign.advance([&](int first, int last) { return engine->run(first, last); });
+  campaign.advance([&](int first, int last) { return engine->run(first, last, ranks); });
   outcome.solve_ms = solve.milliseconds();
   outcome.status = campaign.status();
   campaign.describe(outcome.details);
   const Census& census = campaign.census();
   for (const Int128 value : {Int128{census.nonzero}, census.sum, census.max}) outcome.note(value);
   for (const std::int64_t count : census.histogram) outcome.note(count);
-  if (outcome.status == "success" && !settings.table.empty())
+  if (outcome.status == "success" && !settings.table.empty() && ranks.rank() == 0)
     write_coefficients(settings.table, census, [&](const TakeCoefficients& take) { engine->each_coefficient(take); });
 }
 
 template <class Exec>
-Outcome run(const Exec& exec, const KroneckerSettings& settings, std::optional<Campaign>& campaign) {
+void write_side_tables(const Exec& exec, const KroneckerSettings& settings) {
   const auto n = static_cast<int>(settings.n);
+  if (!settings.partitions.empty()) write_partitions(settings.partitions, n);
+  if (settings.characters.empty()) return;
+  require_room<CharacterTable<Exec>, Exec>(n);
+  const CharacterTable<Exec> table(exec, n);
+  catch_interrupts();
+  write_characters(settings.characters, n, [&](int rho) { return table.characters_at(rho); });
+}
+
+template <class Exec>
+Outcome run(const Exec& exec, const KroneckerSettings& settings, const Ranks& ranks,
+            std::optional<Campaign>& campaign) {
   Outcome outcome;
   outcome.backend = Exec::name();
-  try {
-    if (!settings.partitions.empty()) write_partitions(settings.partitions, n);
-    if (!settings.characters.empty()) {
-      require_room<CharacterTable<Exec>, Exec>(n);
-      const CharacterTable<Exec> table(exec, n);
-      catch_interrupts();
-      write_characters(settings.characters, n, [&](int rho) { return table.characters_at(rho); });
+  const auto is_completed = [&](const auto& work) {
+    try {
+      work();
+    } catch (const Interrupted&) {
+      outcome.status = "interrupted";
     }
-    if (campaign) take_census(exec, settings, *campaign, outcome);
-  } catch (const Interrupted&) {
-    outcome.status = "interrupted";
-  }
+    return outcome.status != "interrupted";
+  };
+  const auto goes_on = ranks.gather([&] {
+    return std::vector{ranks.rank() > 0 || is_completed([&] { write_side_tables(exec, settings); }) ? 1 : 0};
+  });
+  if (goes_on.front() != 0 && campaign) is_completed([&] { take_census(exec, settings, ranks, *campaign, outcome); });
   return outcome;
 }
 
@@ -110,13 +122,15 @@ int main(int argc, char** argv) {
   idem::params::Schema schema;
   idem::app::bind(schema, settings);
   idem::app::bind(schema, backend);
-  const About about{"idem-kronecker", "Computes Kronecker coefficients of the symmetric group, exactly."};
+  const About about{"idem-kronecker", "Computes Kronecker coefficients of the symmetric group, exactly.", true};
   return run_app(about, schema, argc, argv, [&](const Invocation& invocation) {
     check(settings);
-    if (settings.is_query()) return query(settings).print(invocation.json);
+    if (settings.is_query()) return invocation.leads() ? query(settings).print(invocation.json) : success;
     std::optional<Campaign> campaign;
-    if (settings.wants_census()) campaign.emplace(settings);
-    return on_backend(invocation, backend,
-                      [&](const auto& exec) { return run(exec, settings, campaign).print(invocation.json); });
+    if (settings.wants_census()) campaign.emplace(settings, invocation.ranks);
+    return on_backend(invocation, backend, [&](const auto& exec) {
+      const Outcome outcome = run(exec, settings, invocation.ranks, campaign);
+      return invocation.leads() ? outcome.print(invocation.json) : success;
+    });
   });
 }

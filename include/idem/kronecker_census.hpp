@@ -2,6 +2,7 @@
 
 #include <idem/census.hpp>
 #include <idem/character_table.hpp>
+#include <idem/ranks.hpp>
 
 #include <functional>
 #include <span>
@@ -24,8 +25,9 @@ class KroneckerCensus {
   static double bytes_needed(int n);
 
   int slabs() const;
-  /// The slabs from `first` up to, but not including, `last`. It has fenced the instance when it returns.
-  Census run(int first, int last);
+  /// The slabs from `first` up to, but not including, `last`. It has fenced the instance when it returns. Several ranks
+  /// share them out, and all get the result.
+  Census run(int first, int last, const Ranks& ranks = {});
 
   /// Calls `take(i, j, g)` for all i ≤ j in ascending order, where `g` holds the coefficients for k from j on. It
   /// allocates, and takes twelve times the arithmetic of a census.

@@ -2,6 +2,7 @@
 
 #include <idem/detail/csr.hpp>
 #include <idem/detail/matrix.hpp>
+#include <idem/ranks.hpp>
 #include <idem/spectrum_result.hpp>
 
 #include <functional>
@@ -57,10 +58,10 @@ class PatternSpectrum {
   /// `y(k)` is Y at `bins[k]`, by a direct sum in double.
   void evaluate(std::span<const SpectrumBin> bins, const Output& y);
 
-  /// Hands over the half spectrum in ascending v.
-  void for_each_tile(const Consumer& consume);
+  /// Hands over the half spectrum in ascending v. Several ranks each take a part of it.
+  void for_each_tile(const Consumer& consume, const Ranks& ranks = {});
   /// Stores no spectrum. If there is a consumer, it gets the tiles in the same pass.
-  SpectrumSummary summarize(const Consumer& consume = {});
+  SpectrumSummary summarize(const Consumer& consume = {}, const Ranks& ranks = {});
 
   PatternSpectrum(PatternSpectrum&&) noexcept;
   PatternSpectrum& operator=(PatternSpectrum&&) noexcept;

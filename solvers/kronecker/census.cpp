@@ -8,7 +8,6 @@
 
 namespace idem {
 namespace detail::kronecker {
-namespace {
 
 TileTotals totals_of(const Census& census) {
   const Wide squares{Wide::Half{census.squares[1]} << 64 | census.squares[0], census.squares[2]};
@@ -17,7 +16,13 @@ TileTotals totals_of(const Census& census) {
   return totals;
 }
 
-}  // namespace
+int first_slab_of(const Census& census, int first, int last, int part, int parts) {
+  if (part == parts) return last;
+  double work = 0, before = 0;
+  for (int slab = first; slab < last; ++slab) work += census.share_of(slab);
+  while (first < last && before + census.share_of(first) / 2 < work * part / parts) before += census.share_of(first++);
+  return first;
+}
 
 void add_to(Census& census, const TileTotals& totals) {
   Tally tally = totals_of(census).tally;

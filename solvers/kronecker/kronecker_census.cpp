@@ -126,6 +126,22 @@ struct KroneckerCensus<Exec>::State {
         totals_here(runner.batch() * divide_up(rows.table.rows, TallyTiles::tile_wide) *
                     divide_up(rows.table.rows / 2 + 1, TallyTiles::tile_narrow)),
         totals(detail::copy_of(exec, "idem::KroneckerCensus::totals", totals_here)) {}
+
+  kronecker::TileTotals tally(int first, int last) {
+    detail::for_each_index("idem::KroneckerCensus::clear", exec, std::ssize(totals_here),
+                           kronecker::ClearTotals{totals.data()});
+    for (int slab = first; slab < last; slab += runner.batch()) {
+      const int count = std::min(runner.batch(), last - slab);
+      const auto summed = runner.sum(slab, count);
+      const TallyTiles tiles{summed.slabs, divide_up(summed.wide, TallyTiles::tile_wide),
+                             divide_up(summed.narrow, TallyTiles::tile_narrow), repeats.data(), totals.data()};
+      runner.launch("idem::KroneckerCensus::tally", count * tiles.tiles_wide * tiles.tiles_narrow, tiles);
+    }
+    detail::copy_to_host(exec, totals_here.data(), totals.data(), totals_here.size());
+    Census census(n);
+    for (const kronecker::TileTotals& each : totals_here) kronecker::add_to(census, each);
+    return kronecker::totals_of(census);
+  }
 };
 
 template <class Exec>
@@ -149,24 +165,16 @@ int KroneckerCensus<Exec>::slabs() const {
 }
 
 template <class Exec>
-Census KroneckerCensus<Exec>::run(int first, int last) {
-  detail::require(0 <= first && first <= last && last <= slabs(), "idem::KroneckerCensus: the range [", first, ", ",
-                  last, ") is not within the ", slabs(), " slabs");
-  State& state = *state_;
-  detail::for_each_index("idem::KroneckerCensus::clear", state.exec, std::ssize(state.totals_here),
-                         kronecker::ClearTotals{state.totals.data()});
-  for (int slab = first; slab < last; slab += state.runner.batch()) {
-    const int count = std::min(state.runner.batch(), last - slab);
-    const auto summed = state.runner.sum(slab, count);
-    const TallyTiles tiles{summed.slabs, divide_up(summed.wide, TallyTiles::tile_wide),
-                           divide_up(summed.narrow, TallyTiles::tile_narrow), state.repeats.data(),
-                           state.totals.data()};
-    state.runner.launch("idem::KroneckerCensus::tally", count * tiles.tiles_wide * tiles.tiles_narrow, tiles);
-  }
-  detail::copy_to_host(state.exec, state.totals_here.data(), state.totals.data(), state.totals_here.size());
-  Census census(state.n);
+Census KroneckerCensus<Exec>::run(int first, int last, const Ranks& ranks) {
+  Census census(state_->n);
+  const std::vector<kronecker::TileTotals> parts = ranks.gather([&] {
+    detail::require(0 <= first && first <= last && last <= slabs(), "idem::KroneckerCensus: the range [", first, ", ",
+                    last, ") is not within the ", slabs(), " slabs");
+    const auto start_of = [&](int rank) { return kronecker::first_slab_of(census, first, last, rank, ranks.size()); };
+    return std::vector{state_->tally(start_of(ranks.rank()), start_of(ranks.rank() + 1))};
+  });
   std::fill(census.done.begin() + first, census.done.begin() + last, true);
-  for (const kronecker::TileTotals& totals : state.totals_here) kronecker::add_to(census, totals);
+  for (const kronecker::TileTotals& part : parts) kronecker::add_to(census, part);
   return census;
 }
 

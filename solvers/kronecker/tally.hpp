@@ -53,5 +53,8 @@ struct TileTotals {
 };
 
 void add_to(Census& census, const TileTotals& totals);
+TileTotals totals_of(const Census& census);
+/// Where one of `parts` of equal cost begins, among the slabs from `first` to `last`.
+int first_slab_of(const Census& census, int first, int last, int part, int parts);
 
 }  // namespace idem::detail::kronecker

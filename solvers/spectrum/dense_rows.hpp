@@ -89,12 +89,10 @@ class DenseRows {
   std::int64_t buffer_size() const { return batch_ * pitch_; }
   std::int64_t workspace_bytes() const { return fft_.workspace_bytes(); }
 
-  /// The band that holds the tile at `first_v`. Tiles come in order from 0 to `last_v`; one that starts a band
-  /// overwrites `buffer`.
-  Band<Scalar> band_for(const Pattern& pattern, std::int64_t first_v, std::int64_t last_v, Complex<Scalar>* buffer,
-                        void* workspace) const {
-    const Band<Scalar> band{values_.data(), first_v - first_v % band_lines_, band_lines_};
-    if (band.first_v != first_v) return band;
+  /// From `first_v` on, as far as there is room and need. It overwrites `buffer`.
+  Band<Scalar> make_band(const Pattern& pattern, std::int64_t first_v, std::int64_t last_v, Complex<Scalar>* buffer,
+                         void* workspace) const {
+    const Band<Scalar> band{values_.data(), first_v, band_lines_};
     const auto rows = static_cast<std::int64_t>(rows_.size());
     const std::int64_t wanted = min(band_lines_, last_v - first_v);
     for (std::int64_t first = 0; first < rows; first += 2 * batch_) {

@@ -86,7 +86,7 @@ void PatternSpectrum<Scalar, Exec>::window(const Output& y) {
           y.columns, " exceeds the half spectrum's ", rows(), " by ", half_columns());
   const bool in_place = state_->tiles.can_work_in(y);
   state_->tiles.for_each_tile(
-      y.rows == 0 ? 0 : y.columns, in_place ? y.data : nullptr, [&](const RawTile<Scalar>& tile) {
+      {0, y.rows == 0 ? 0 : y.columns}, in_place ? y.data : nullptr, [&](const RawTile<Scalar>& tile) {
         if (!in_place)
           store_tile(state_->exec, tile,
                      {&y(0, tile.first_v), y.rows, tile.count, y.row_stride, y.column_stride, true});
@@ -102,21 +102,25 @@ void PatternSpectrum<Scalar, Exec>::evaluate(std::span<const SpectrumBin> bins, 
 }
 
 template <class Scalar, class Exec>
-void PatternSpectrum<Scalar, Exec>::for_each_tile(const Consumer& consume) {
-  require(static_cast<bool>(consume), "idem::PatternSpectrum: the consumer is empty");
-  state_->tiles.for_each_tile(half_columns(), nullptr,
-                              [&](const RawTile<Scalar>& tile) { state_->hand_over(tile, consume); });
-  state_->wait();
+void PatternSpectrum<Scalar, Exec>::for_each_tile(const Consumer& consume, const Ranks& ranks) {
+  ranks.together([&] {
+    require(static_cast<bool>(consume), "idem::PatternSpectrum: the consumer is empty");
+    state_->tiles.for_each_tile(state_->tiles.share_of(ranks), nullptr,
+                                [&](const RawTile<Scalar>& tile) { state_->hand_over(tile, consume); });
+    state_->wait();
+  });
 }
 
 template <class Scalar, class Exec>
-SpectrumSummary PatternSpectrum<Scalar, Exec>::summarize(const Consumer& consume) {
-  state_->summarizer.start();
-  state_->tiles.for_each_tile(half_columns(), nullptr, [&](const RawTile<Scalar>& tile) {
-    state_->summarizer.add(tile, state_->tiles.spare());
-    if (consume) state_->hand_over(tile, consume);
+SpectrumSummary PatternSpectrum<Scalar, Exec>::summarize(const Consumer& consume, const Ranks& ranks) {
+  ranks.together([&] {
+    state_->summarizer.start();
+    state_->tiles.for_each_tile(state_->tiles.share_of(ranks), nullptr, [&](const RawTile<Scalar>& tile) {
+      state_->summarizer.add(tile, state_->tiles.spare());
+      if (consume) state_->hand_over(tile, consume);
+    });
   });
-  return state_->summarizer.finish();
+  return state_->summarizer.finish(ranks);
 }
 
 template <class Scalar, class Exec>

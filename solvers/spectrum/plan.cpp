@@ -97,8 +97,7 @@ class Planner {
     const std::int64_t all = plan_.frequencies, band = plan_.dense_rows.empty() ? all : plan_.band_lines;
     // Kernels index a tile in 32 bits.
     const std::int64_t fitting = min(buffer_bytes / line_bytes_, INT32_MAX / plan_.grid.pitch);
-    plan_.most_tile_lines = fitting >= band ? band : whole_runs(fitting);
-    std::int64_t lines = plan_.most_tile_lines;
+    std::int64_t lines = fitting >= band ? band : whole_runs(fitting);
     if (machine_.on_host) {
       // A CPU's tile should stay in cache, and have some lines for each thread.
       buffer_bytes = min(buffer_bytes, (std::int64_t{1} << 19) * machine_.threads);

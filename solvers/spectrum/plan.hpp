@@ -55,8 +55,6 @@ struct Plan {
   Grid grid{};
   std::vector<Slot> slots;
   std::int64_t frequencies = 0, tile_lines = 0;
-  /// What `tile_lines` is with any number of threads, at most.
-  std::int64_t most_tile_lines = 0;
   bool tabulates_roots = false;
 
   /// Rows that are cheaper by FFT. Their transforms are kept for a band of frequencies at a time.

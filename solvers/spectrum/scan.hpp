@@ -1,4 +1,4 @@
-// The one pass over a tile that feeds all summaries. It reads each bin once, and writes two words for every 32.
+// The one pass over a tile that feeds all summaries. It reads each bin once, and updates three words for every 32.
 #pragma once
 
 #include "spectrum/peaks.hpp"
@@ -49,14 +49,33 @@ struct Unfold {
   }
 };
 
+/// A sum in integers, which no order of tiles or ranks can change. Its terms are scaled so that they should come to
+/// under 2^61.
+struct alignas(16) FixedSum {
+  std::uint64_t whole = 0, fraction = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(double term) {
+    term = term < 0x1p62 ? term : 0x1p62;
+    const auto integer = static_cast<std::int64_t>(term);
+    *this += FixedSum{
+        static_cast<std::uint64_t>(integer),
+        static_cast<std::uint64_t>(static_cast<std::int64_t>((term - static_cast<double>(integer)) * 0x1p62)) << 2};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void operator+=(const FixedSum& other) {
+    fraction += other.fraction;
+    whole += other.whole + (fraction < other.fraction ? 1 : 0);
+  }
+  double value() const { return static_cast<double>(whole) + static_cast<double>(fraction) * 0x1p-64; }
+};
+
 template <class Scalar, int Width>
 struct Scan {
   RawTile<Scalar> tile;
   Tournament tournament;
   HalfPicture picture;
-  /// The runs of all tiles take turns among `energy_runs` sets of sums, so the order of each sum is fixed.
-  double* energies;
-  int first_energy_run, energy_runs;
+  /// One for each item, shared by all tiles.
+  FixedSum* energies;
+  double energy_scale;
 
   KOKKOS_FORCEINLINE_FUNCTION Stretches<Width> stretches() const { return {tournament.rows}; }
 
@@ -101,8 +120,7 @@ struct Scan {
     const Stretch stretch = stretches().at(index, tile.resampling.grid);
     const int first_v = static_cast<int>(tile.first_v), last = min(tile.count, (run + 1) * run_lines);
     const float weakest = power_in(tournament.leaders[Tournament::buckets]);
-    double& total = energies[(first_energy_run + run) % energy_runs * count + index];
-    const double energy = total;
+    FixedSum energy = energies[item];
     Lanes lanes;
     for (int line = run * run_lines, column = picture.across.cell(first_v + line); line < last; ++column) {
       const int stop = min(last, picture.across.end_of(column) - first_v);
@@ -118,7 +136,8 @@ struct Scan {
       tournament.runs[place] = key;
       if (lanes.best[i] > weakest) raise(tournament.leaders + place % Tournament::buckets, key);
     }
-    total = energy + own_energy;
+    energy.add(own_energy * energy_scale);
+    energies[item] = energy;
   }
 };
 

@@ -1,6 +1,8 @@
 // Makes the tiles of the half spectrum, one after another.
 #pragma once
 
+#include <idem/ranks.hpp>
+
 #include "spectrum/row_transform.hpp"
 #include "spectrum/tile.hpp"
 
@@ -40,15 +42,22 @@ class TileSource {
            y.row_stride == 1 && y.column_stride == grid.pitch;
   }
 
-  /// Calls `use(tile)` for the frequencies below `last_v`. The tiles are made in their places in `home`, if it is
-  /// given.
+  /// A rank's frequencies. They are whole runs, and on a GPU whole tiles, whose FFT is planned for their size.
+  Ranks::Range share_of(const Ranks& ranks) const {
+    const std::int64_t unit = runs_on_host<Exec> ? min<std::int64_t>(tile_lines_, run_lines) : tile_lines_;
+    const Ranks::Range units = ranks.share_of(divide_up(frequencies_, unit));
+    return {min(units.first * unit, frequencies_), min(units.last * unit, frequencies_)};
+  }
+
+  /// Calls `use(tile)` for these frequencies. The tiles are made in their places in `home`, if it is given.
   template <class Use>
-  void for_each_tile(std::int64_t last_v, Complex<Scalar>* home, const Use& use) const {
-    for (std::int64_t first_v = 0; first_v < last_v; first_v += tile_lines_) {
-      const std::int64_t count = min(tile_lines_, last_v - first_v);
+  void for_each_tile(Ranks::Range wanted, Complex<Scalar>* home, const Use& use) const {
+    Band<Scalar> band{};
+    for (std::int64_t first_v = wanted.first; first_v < wanted.last; first_v += tile_lines_) {
+      const std::int64_t count = min(tile_lines_, wanted.last - first_v);
       Complex<Scalar>* const lines = home == nullptr ? buffer_.data() : home + first_v * pattern_.rows;
-      const Band<Scalar> band =
-          dense_ ? dense_->band_for(pattern_, first_v, last_v, buffer_.data(), spare()) : Band<Scalar>{};
+      if (dense_ && first_v + count > band.first_v + band.lines)
+        band = dense_->make_band(pattern_, first_v, wanted.last, buffer_.data(), spare());
       rows_.make_lines(first_v, count, band, lines);
       fft_.transform(lines, count, spare());
       use(RawTile<Scalar>{*resampling_, lines, first_v, static_cast<int>(count)});

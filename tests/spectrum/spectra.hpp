@@ -48,4 +48,11 @@ Numbers half_of(PatternSpectrum<Scalar, Exec>& spectrum) {
   return y.numbers();
 }
 
+inline std::string bits_of(const SpectrumSummary& summary) {
+  Fingerprint bits;
+  for (const auto& [u, v, value] : summary.peaks)
+    bits.add_integer(u).add_integer(v).add(value.real()).add(value.imag());
+  return bits.add(summary.energy).add(summary.max_magnitude).add(summary.picture.pixels).hex();
+}
+
 }  // namespace idem::test

@@ -170,13 +170,12 @@ TYPED_TEST(Spectrum, TakesACrsMatrixInOneCall) {
 }
 
 template <class Exec>
-std::string bits_of(const io::SparseMatrix& a) {
+std::string all_bits(const io::SparseMatrix& a) {
   auto spectrum = spectrum_of<float>(Exec(), a, {.picture_side = 30});
   const SpectrumSummary summary = spectrum.summarize();
   Fingerprint bits;
   for (const Number z : half_of(spectrum)) bits.add(z.real()).add(z.imag());
-  for (const SpectrumPeak& peak : summary.peaks) bits.add_integer(peak.u).add_integer(peak.v);
-  return bits.add(summary.energy).add(summary.picture.pixels).hex();
+  return bits.hex() + bits_of(summary);
 }
 
 TYPED_TEST(Spectrum, RepeatsItsBitsOnAnyNumberOfThreads) {
@@ -188,16 +187,16 @@ TYPED_TEST(Spectrum, RepeatsItsBitsOnAnyNumberOfThreads) {
 #else
   using Other = TypeParam;
 #endif
-  EXPECT_EQ(bits_of<TypeParam>(a), bits_of<Other>(a));
+  EXPECT_EQ(all_bits<TypeParam>(a), all_bits<Other>(a));
 }
 
 TEST(SpectrumOnHost, NeitherUsesNorLosesTheCallersFftwWisdom) {
   Random random(10);
   const io::SparseMatrix a = random_pattern(random, 512, 8, 2);
-  const std::string before = bits_of<Kokkos::DefaultHostExecutionSpace>(a);
+  const std::string before = all_bits<Kokkos::DefaultHostExecutionSpace>(a);
   fftwf_complex* const line = fftwf_alloc_complex(512);
   fftwf_destroy_plan(fftwf_plan_dft_1d(512, line, line, FFTW_FORWARD, FFTW_MEASURE));
-  EXPECT_EQ(bits_of<Kokkos::DefaultHostExecutionSpace>(a), before);
+  EXPECT_EQ(all_bits<Kokkos::DefaultHostExecutionSpace>(a), before);
   auto* const remembered = fftwf_plan_dft_1d(512, line, line, FFTW_FORWARD, FFTW_MEASURE | FFTW_WISDOM_ONLY);
   EXPECT_NE(remembered, nullptr);
   fftwf_destroy_plan(remembered);
