@@ -34,7 +34,7 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t highest_around(const Level& level, std
   each_coupling(level, node, mutual, [&](std::int64_t k, bool is_strong) {
     // A GPU saves the load, and a CPU the branch.
     if (is_strong || !compiling_for_device)
-      highest = max(highest, kept_if(is_strong, values[level.node_of(static_cast<int>(level.a.columns[k]))]));
+      highest = max(highest, kept_if(is_strong ? 1 : 0, values[level.node_of(static_cast<int>(level.a.columns[k]))]));
   });
   return highest;
 }
@@ -109,7 +109,7 @@ struct Join {
       while (k >= level.a.offsets[row + 1]) ++row;
       const Entry entry = level.entry(row, k);
       int root = before[level.node_of(entry.column)];
-      if (!is_strong | (root == no_aggregate)) return;
+      if (!is_strong || root == no_aggregate) return;
       const double weight = level.weight(entry);
       IDEM_UNROLL
       for (int i = 0; i < candidates; ++i) {

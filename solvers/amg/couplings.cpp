@@ -15,7 +15,7 @@ Survey Couplings<Exec>::survey(Workspace<Exec>& work, const Level& level) {
       label, work.exec, level.a.rows, KOKKOS_LAMBDA(std::int64_t row) {
         double diagonal = 0, magnitude = 0;
         level.each_entry(row, [&](const Entry& entry) {
-          diagonal += kept_if(entry.column == row, entry.value);
+          diagonal += kept_if(entry.column == row ? 1 : 0, entry.value);
           magnitude += abs(entry.value);
         });
         level.scales[row] = 0;
@@ -130,9 +130,9 @@ struct StrengthRule {
     const double own = level.heaviest[entry.row], other = level.heaviest[entry.column], weight = level.weight(entry);
     // Lumping a dropped entry on the diagonal preserves one near-null vector, but not several.
     const bool is_needed =
-        level.is_scalar() ? weight > to_prolong * own : (entry.value != 0) & (entry.column != entry.row);
+        level.is_scalar() ? weight > to_prolong * own : entry.value != 0 && entry.column != entry.row;
     const bool is_mutual = weight > to_aggregate * max(own, other);
-    return static_cast<Strength>(int{min(own, other) > 0} * (int{is_needed} * needed + int{is_mutual} * mutual));
+    return static_cast<Strength>((min(own, other) > 0 ? 1 : 0) * ((is_needed ? needed : 0) | (is_mutual ? mutual : 0)));
   }
 };
 

@@ -109,8 +109,8 @@ struct Level {
   /// vector counts.
   KOKKOS_FORCEINLINE_FUNCTION double weight(const Entry& entry) const {
     const int row = entry.row, column = entry.column;
-    if (is_scalar()) return kept_if(column != row, -entry.value * (near_null[row] * near_null[column]));
-    return kept_if(node_of(column) != node_of(row), abs(entry.value) * (scales[row] * scales[column]));
+    if (is_scalar()) return kept_if(column != row ? 1 : 0, -entry.value * (near_null[row] * near_null[column]));
+    return kept_if(node_of(column) != node_of(row) ? 1 : 0, abs(entry.value) * (scales[row] * scales[column]));
   }
 };
 

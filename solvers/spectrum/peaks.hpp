@@ -32,7 +32,8 @@ struct Excluded {
   int least, most;
 
   KOKKOS_FORCEINLINE_FUNCTION float rank(int frequency, float power) const {
-    return (frequency < least) | (frequency > most) ? power : 0;
+    // One comparison, which a CPU vectorises.
+    return static_cast<unsigned>(frequency - least) >= static_cast<unsigned>(most - least + 1) ? power : 0;
   }
 };
 

@@ -101,7 +101,7 @@ class Planner {
     if (machine_.on_host) {
       // A CPU's tile should stay in cache, and have some lines for each thread.
       buffer_bytes = min(buffer_bytes, (std::int64_t{1} << 19) * machine_.threads);
-      const std::int64_t wanted = max<std::int64_t>(buffer_bytes / line_bytes_, 4 * machine_.threads);
+      const auto wanted = max<std::int64_t>(buffer_bytes / line_bytes_, 4 * machine_.threads);
       lines = min(lines, divide_up(wanted, run_lines) * run_lines);
     }
     if (lines < band && lines >= run_lines)

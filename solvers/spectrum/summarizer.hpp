@@ -14,7 +14,6 @@ struct AddEnergies : JoinByAddition<FixedSum> {
   const FixedSum* energies;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i, FixedSum& sum) const { sum += energies[i]; }
-  KOKKOS_INLINE_FUNCTION void init(FixedSum& sum) const { sum = FixedSum{}; }
 };
 
 struct LargestCell {
@@ -89,7 +88,7 @@ class Summarizer {
   Tournament tournament(Key* runs) const {
     return {static_cast<int>(pattern_.rows),
             static_cast<int>(pattern_.columns),
-            static_cast<int>(min<std::int64_t>(options_.peak_exclusion, 1 << 30)),
+            static_cast<int>(min<std::int64_t>(options_.peak_exclusion, 1 << 29)),
             static_cast<int>(options_.peaks),
             runs,
             leaders_.data(),

@@ -86,6 +86,7 @@ void spectrum_peer(benchmark::State& state) {
   const auto destroy = cufftDestroy;
 #else
   fftwf_init_threads();
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): it is static only before Kokkos 4
   fftwf_plan_with_nthreads(Exec().concurrency());
   auto* const plan = fftwf_plan_dft_r2c_2d(n, n, x.data(), reinterpret_cast<fftwf_complex*>(y.data()), FFTW_MEASURE);
   fftwf_plan_with_nthreads(1);

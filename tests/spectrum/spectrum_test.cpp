@@ -42,7 +42,7 @@ TYPED_TEST(Spectrum, MatchesADirectSumAtEdgeShapes) {
                                       {65'537, 3}}) {
     expect_accurate<TypeParam>(random_pattern(random, rows, columns, 0));
     io::SparseMatrix a =
-        random_pattern(random, rows, columns, [&](std::int64_t row) { return rows < 20 ? 30 : row % 3; });
+        random_pattern(random, rows, columns, [is_low = rows < 20](std::int64_t row) { return is_low ? 30 : row % 3; });
     a.indices.back() = columns - 1;
     expect_accurate<TypeParam>(a);
   }
