@@ -3,9 +3,7 @@
 
 #include <idem/io.hpp>
 
-#include "core/spaces.hpp"
-
-#include <idem/detail/compat.hpp>
+#include "core/algorithms.hpp"
 
 #include <KokkosSparse_CrsMatrix.hpp>
 
@@ -19,10 +17,7 @@ detail::Array<To, Exec> upload(const Exec& exec, const std::vector<From>& values
   if constexpr (!std::is_same_v<To, From>) {
     return upload<To>(exec, std::vector<To>(values.begin(), values.end()));
   } else {
-    auto array = detail::allocate<detail::Array<To, Exec>>(exec, "idem::app::input", values.size());
-    Kokkos::deep_copy(exec, array, Kokkos::View<const To*, Kokkos::HostSpace>(values.data(), values.size()));
-    detail::fence(exec, "idem::app::upload");
-    return array;
+    return detail::copy_of(exec, "idem::app::input", values);
   }
 }
 

@@ -43,7 +43,7 @@ class Cycle {
   void set_matrix(Workspace<Exec>& work, std::size_t index, const Level& level, const Survey& survey);
   void set_transfers(Workspace<Exec>& work, std::size_t index, const Level& fine, const Level& coarse);
 
-  /// Leaves z ≈ `result_factor()` · A⁻¹ · scale · r in `result()`, and delivers scale · r · z.
+  /// Leaves z ≈ `root_of_result_factor()`² · A⁻¹ · scale · r in `result()`, and delivers scale · r · z.
   void run(const Exec& exec, const double* r, double scale, const ProductSink& sink) const;
 
   const Real* result() const { return levels_[0].x; }

@@ -93,7 +93,7 @@ class Hierarchy {
     level.strengths = work_.template keep<Strength>(level.a.entries);
     Couplings<Exec>::classify(work_, level);
     Aggregation<Exec>::run(work_, level);
-    // Many vectors on small aggregates may enlarge the first level, but not the next.
+    // Progress counts in nodes: many vectors on small aggregates may even add rows at first.
     const std::int64_t rows = level.coarse_rows();
     if (rows == 0 || rows > INT32_MAX || 10 * level.members.rows > 9 * std::int64_t{level.nodes()}) return;
     Level coarse;

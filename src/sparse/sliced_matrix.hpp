@@ -56,7 +56,7 @@ struct SlicedView {
 template <class Scalar, class Exec>
 class SlicedMatrix {
  public:
-  /// `csr` must be valid and outlive this object. The values are undefined until `copy_values`.
+  /// `csr` must be valid and outlive this object. The values are undefined until `copy_values` or `set_row`.
   SlicedMatrix(const Exec& exec, const Csr<Scalar>& csr, std::int64_t columns);
 
   /// Returns a hash of the values, which tells whether they have changed.
