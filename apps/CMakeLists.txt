@@ -1,6 +1,6 @@
 add_library(idem_app STATIC
   cg/coefficient_files.cpp
-  cg/inputs.cpp
+  cg/inputs.cpp cg/share.cpp
   common/command_line.cpp
   common/report.cpp
   common/world.cpp

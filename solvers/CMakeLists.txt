@@ -6,8 +6,10 @@ idem_add_library(multigrid
   multigrid/coarsening.cpp
   multigrid/cut_cell_inputs.cpp
   multigrid/cut_cell_operator.cpp
+  multigrid/cut_cell_sharing.cpp
   multigrid/cut_cell_stencil.cpp
   multigrid/cycle.cpp
+  multigrid/level_sharing.cpp
   multigrid/multigrid.cpp
   multigrid/plane_pairing.cpp)
 target_link_libraries(idem_multigrid PUBLIC idem::cg)
@@ -22,7 +24,7 @@ idem_add_library(amg
   amg/transpose.cpp)
 target_link_libraries(idem_amg PUBLIC idem::cg)
 
-idem_add_library(gram gram/assembly.cpp gram/gram_assembler.cpp gram/host_pass.cpp gram/plan.cpp gram/shape.cpp)
+idem_add_library(gram gram/assembly.cpp gram/gram_assembler.cpp gram/host_pass.cpp gram/plan.cpp gram/sections.cpp gram/shape.cpp)
 target_link_libraries(idem_gram PUBLIC idem::core)
 
 idem_add_library(eigen eigen/rank_one_merge.cpp eigen/symmetric_eigensolver.cpp eigen/tridiagonal_eigensolver.cpp)

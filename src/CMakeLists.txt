@@ -1,17 +1,21 @@
 idem_add_library(core
   core/fingerprint.cpp
+  ranks/halo.cpp
+  ranks/route.cpp
+  reduce/partition.cpp
   reduce/reductions.cpp
   sparse/csr_operator.cpp
   sparse/csr_passes.cpp
   sparse/jacobi.cpp
   sparse/linear_operator.cpp
   sparse/null_space.cpp
+  sparse/region_merge.cpp
   sparse/sliced_matrix.cpp)
 target_link_libraries(idem_core PUBLIC Kokkos::kokkos Kokkos::kokkoskernels)
 
 if(IDEM_ENABLE_MPI)
-  idem_add_library(mpi HOST_ONLY mpi/transport.cpp)
-  target_link_libraries(idem_mpi PUBLIC MPI::MPI_CXX)
+  idem_add_library(mpi mpi/transport.cpp)
+  target_link_libraries(idem_mpi PUBLIC Kokkos::kokkos MPI::MPI_CXX)
 endif()
 
 if(IDEM_ENABLE_FILES)

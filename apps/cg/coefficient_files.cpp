@@ -49,7 +49,12 @@ CoefficientArrays read_coefficients(const CoefficientFiles& files) {
                   "a cut-cell operator needs --x-faces and its like, or --east and its like; see --help");
   arrays.diagonal = read_field(files.diagonal, arrays.shape);
   for (const double value : read_field(files.mask, arrays.shape)) arrays.mask.push_back(value != 0 ? 1 : 0);
-  if (!files.links.empty()) arrays.links = io::read_sparse(files.links);
+  if (files.links.empty()) return arrays;
+  const io::SparseMatrix& links = arrays.links.emplace(io::read_sparse(files.links));
+  const std::int64_t cells = arrays.extent(0) * arrays.extent(1) * arrays.extent(2);
+  if (links.rows != cells || links.columns != cells)
+    io::fail(files.links, "the links have ", links.rows, " rows and ", links.columns, " columns, but the grid has ",
+             cells, " cells");
   return arrays;
 }
 

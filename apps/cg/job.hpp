@@ -8,6 +8,7 @@
 #include "cg/inputs.hpp"
 #include "cg/parameters.hpp"
 #include "cg/pressure_problem.hpp"
+#include "cg/share.hpp"
 #include "common/backend.hpp"
 
 namespace idem::app {
@@ -35,7 +36,7 @@ inline params::Schema schema_for(Settings& settings) {
   schema.add("Matrix", settings.matrix, "A symmetric positive definite or semidefinite matrix");
   schema.add("Problem", settings.problem, {"none", "box", "drops", "spheres"},
              "A built-in pressure problem in place of a matrix");
-  schema.add("Size", settings.size, "Cells along each edge of the built-in problem", 1, 1000);
+  schema.add("Size", settings.size, "Cells along each edge of the built-in problem", 1, 2048);
   schema.add("Right-Hand Side", settings.right_hand_side,
              "A vector, one in each column, or one shaped like the grid; by default A times ones");
   schema.add("Initial Guess", settings.initial_guess, "Shaped like the right-hand side; by default zero");
@@ -66,6 +67,14 @@ struct Job {
   std::optional<io::Array> b, guess, near_null_space;
   /// Never `automatic`.
   Preconditioner preconditioner = Preconditioner::none;
+  /// Those that solve it. The matrix, the coefficients and the vectors have this rank's rows alone.
+  Ranks ranks;
+  Ranks::Range own_rows = {};
+
+  Grid grid_of_arrays(const std::array<Wall, 6>& walls = {}) const {
+    const CoefficientArrays& arrays = coefficients.value();
+    return {arrays.extent(0), arrays.extent(1), arrays.extent(2), walls};
+  }
 };
 
 inline void choose_preconditioner(const Settings& settings, Job& job, const std::vector<std::int64_t>& grid_shape) {
@@ -88,7 +97,23 @@ inline void choose_preconditioner(const Settings& settings, Job& job, const std:
              AmgOptions::widest_block);
 }
 
-inline Job load(const Settings& settings) {
+/// Where `auto` chooses algebraic multigrid, the first rank solves alone: the result must be that of one process.
+inline void take_share(const Settings& settings, const Ranks& ranks, Job& job) {
+  const bool needs_one_rank = job.preconditioner == Preconditioner::amg;
+  detail::require(ranks.size() == 1 || settings.preconditioner != Preconditioner::amg,
+                  "algebraic multigrid runs on one rank, but this is ", ranks.size(), "; use --preconditioner=jacobi");
+  if (!needs_one_rank) job.ranks = ranks;
+  const std::int64_t runs = job.matrix ? job.rows : job.coefficients ? job.grid_of_arrays().planes() : settings.size;
+  const Ranks::Range share = job.ranks.share_of(runs);
+  const std::int64_t run = job.matrix ? 1 : job.rows / runs;
+  job.own_rows = {share.first * run, share.last * run};
+  if (job.matrix) job.matrix = rows_of(std::move(*job.matrix), job.own_rows);
+  if (job.coefficients) keep_planes(*job.coefficients, share);
+  if (job.b) job.b->values = rows_of(std::move(job.b->values), job.rows, job.own_rows);
+  if (job.guess) job.guess->values = rows_of(std::move(job.guess->values), job.rows, job.own_rows);
+}
+
+inline Job load(const Settings& settings, const Ranks& ranks) {
   using detail::require;
   const bool built_in = settings.problem != PressureProblem::none,
              from_arrays = settings.coefficients != CoefficientFiles{};
@@ -128,6 +153,7 @@ inline Job load(const Settings& settings) {
             job.guess->values.size(), " values, but the right-hand side has ", job.rows * job.columns);
   }
   if (job.shape.size() > 2 && io::lowercase(settings.solution.extension().string()) != ".npy") job.shape = {job.rows};
+  take_share(settings, ranks, job);
   return job;
 }
 

@@ -9,8 +9,8 @@ template <class Exec>
 detail::Array<double, Exec> right_hand_side(const Exec& exec, const Settings& settings, const Job& job,
                                             const LinearOperator<double, Exec>& a) {
   if (job.b) return upload<double>(exec, job.b->values);
-  if (settings.problem != PressureProblem::none) return right_hand_side(exec, settings.built_in());
-  detail::Array<double, Exec> b("b", job.rows), ones("ones", job.rows);
+  if (settings.problem != PressureProblem::none) return right_hand_side(exec, settings.built_in(), job.ranks);
+  detail::Array<double, Exec> b("b", a.size()), ones("ones", a.size());
   Kokkos::deep_copy(exec, ones, 1.0);
   a.apply(ones, b);
   detail::fence(exec, "idem::app::row_sums");
@@ -27,6 +27,17 @@ CgResult worst_of(const std::vector<CgResult>& results) {
     if (result.residual > worst.residual || std::isnan(result.residual)) worst.residual = result.residual;
   }
   return worst;
+}
+
+/// Adds each rank's values in turn, so that none needs them all.
+Fingerprint continued_through(const Ranks& ranks, Fingerprint fingerprint, const std::vector<double>& values) {
+  for (int turn = 0; turn < ranks.size(); ++turn) {
+    const auto if_my_turn = [&] {
+      return ranks.rank() == turn ? std::vector{fingerprint.add(values)} : std::vector<Fingerprint>();
+    };
+    fingerprint = ranks.gather(if_my_turn).front();
+  }
+  return fingerprint;
 }
 
 struct Attempt {
@@ -49,10 +60,14 @@ class Run {
     const bool is_free =
         settings_.preconditioner == Preconditioner::automatic && job_.preconditioner == Preconditioner::amg;
     Attempt kept = is_free ? amg_or_else_jacobi() : attempt(job_.preconditioner);
-    const io::Array solution{job_.shape, std::move(kept.x)};
-    if (!settings_.solution.empty()) io::write_array(settings_.solution, solution);
     Fingerprint fingerprint;
     for (const CgResult& result : kept.results) fingerprint.add_integer(result.iterations);
+    fingerprint = continued_through(job_.ranks, fingerprint, kept.x);
+    const bool leads = job_.ranks.rank() == 0;
+    if (!settings_.solution.empty()) {
+      const io::Array solution{job_.shape, job_.ranks.gather([&] { return std::move(kept.x); }, Ranks::first_rank)};
+      if (leads) io::write_array(settings_.solution, solution);
+    }
     const CgResult worst = worst_of(kept.results);
     Report report;
     report.add("status", std::string(to_string(worst.status)));
@@ -67,23 +82,24 @@ class Run {
       for (const AmgLevel& level : system_.hierarchy().levels) levels.rows.push_back({level.rows, level.entries});
       report.add("levels", levels);
     }
-    report.add_run(Exec::name(), fingerprint.add(solution.values).hex(), system_.setup_ms(), solve_ms_);
-    report.print(json);
+    report.add_run(Exec::name(), fingerprint.hex(), system_.setup_ms(), solve_ms_);
+    if (leads) report.print(json);
     return worst.converged() ? success : fell_short;
   }
 
  private:
   Attempt attempt(Preconditioner kind) {
-    const std::int64_t rows = job_.rows, columns = job_.columns;
+    const std::int64_t rows = job_.own_rows.size(), columns = job_.columns;
     ConjugateGradient<double, Exec> cg = system_.solver(kind);
     const auto x =
         job_.guess ? upload<double>(exec_, job_.guess->values) : detail::Array<double, Exec>("x", rows * columns);
     ProgressBar bar;
     cg.options().monitor = [&](const CgProgress& progress) {
       const double share = std::clamp(std::log(progress.residual) / std::log(settings_.options.tolerance), 0.0, 1.0);
-      bar.update((static_cast<double>(progress.column) + share) / static_cast<double>(columns));
+      if (job_.ranks.rank() == 0)
+        bar.update((static_cast<double>(progress.column) + share) / static_cast<double>(columns));
     };
-    detail::fence(exec_, "idem::app::stage");
+    job_.ranks.together([&] { detail::fence(exec_, "idem::app::stage"); });
     const Stopwatch stopwatch;
     std::vector<CgResult> results =
         cg.solve(Table<Exec>(b_.data(), rows, columns), Table<Exec, double>(x.data(), rows, columns));
@@ -124,7 +140,8 @@ int main(int argc, char** argv) {
   Settings settings;
   const About about{"idem-cg", "Solves Ax = b by conjugate gradients, with the same bits on every back end."};
   return run_app(about, schema_for(settings), argc, argv, [&](const Invocation& invocation) {
-    Job job = load(settings);
+    Job job = load(settings, invocation.ranks);
+    if (job.ranks.size() == 1 && !invocation.leads()) return success;
     return on_backend(invocation, settings.backend, [&]<class Exec>(const Exec& exec) {
       return Run<Exec>(exec, settings, job).solve_and_report(invocation.json);
     });

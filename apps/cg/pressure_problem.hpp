@@ -57,46 +57,55 @@ struct PressureProblem {
 
 struct FillFaces {
   PressureProblem problem;
-  int axis;
+  int axis, first_plane;
   double* faces;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t f) const {
     const int nx = problem.n + (axis == 0 ? 1 : 0), ny = problem.n + (axis == 1 ? 1 : 0);
-    faces[f] =
-        problem.weight(axis, static_cast<int>(f % nx), static_cast<int>(f / nx % ny), static_cast<int>(f / nx / ny));
+    faces[f] = problem.weight(axis, static_cast<int>(f % nx), static_cast<int>(f / nx % ny),
+                              first_plane + static_cast<int>(f / nx / ny));
   }
 };
 
 struct FillRightHandSide {
   PressureProblem problem;
+  std::int64_t first_cell;
   double* b;
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t g) const { b[g] = problem.right_hand_side(g); }
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t g) const { b[g] = problem.right_hand_side(first_cell + g); }
 };
 
+/// Of this rank's share of the planes.
 template <class Exec>
 struct PressureFaces {
   Grid grid;
+  Ranks ranks;
   std::array<detail::Array<double, Exec>, 3> faces;
 
-  PressureFaces(const Exec& exec, const PressureProblem& problem) : grid(problem.grid()) {
-    const std::int64_t count = problem.cells() / problem.n * (problem.n + 1);
+  PressureFaces(const Exec& exec, const PressureProblem& problem, const Ranks& among = {})
+      : grid(problem.grid()), ranks(among) {
+    const std::int64_t n = problem.n;
+    const Ranks::Range planes = ranks.share_of(n);
     for (int axis = 0; axis < 3; ++axis) {
+      const std::int64_t count = axis < 2 ? n * (n + 1) * planes.size() : n * n * (planes.size() + 1);
       faces[axis] = detail::allocate<detail::Array<double, Exec>>(exec, "idem::app::faces", count);
-      detail::for_each_index("idem::app::faces", exec, count, FillFaces{problem, axis, faces[axis].data()});
+      detail::for_each_index("idem::app::faces", exec, count,
+                             FillFaces{problem, axis, static_cast<int>(planes.first), faces[axis].data()});
     }
   }
 
   CutCellCoefficients<Exec> coefficients() const {
     return {.x_faces = faces[0], .y_faces = faces[1], .z_faces = faces[2]};
   }
-  CutCellOperator<Exec> make_operator(const Exec& exec) const { return {exec, grid, coefficients()}; }
+  CutCellOperator<Exec> make_operator(const Exec& exec) const { return {exec, grid, coefficients(), Slab{ranks}}; }
 };
 
 template <class Exec>
-detail::Array<double, Exec> right_hand_side(const Exec& exec, const PressureProblem& problem) {
-  auto b = detail::allocate<detail::Array<double, Exec>>(exec, "idem::app::b", problem.cells());
-  detail::for_each_index("idem::app::b", exec, problem.cells(), FillRightHandSide{problem, b.data()});
+detail::Array<double, Exec> right_hand_side(const Exec& exec, const PressureProblem& problem, const Ranks& ranks = {}) {
+  const Ranks::Range planes = ranks.share_of(problem.n);
+  const std::int64_t plane = problem.cells() / problem.n;
+  auto b = detail::allocate<detail::Array<double, Exec>>(exec, "idem::app::b", planes.size() * plane);
+  detail::for_each_index("idem::app::b", exec, b.size(), FillRightHandSide{problem, planes.first * plane, b.data()});
   return b;
 }
 

@@ -15,7 +15,7 @@ namespace idem::app {
 template <class Exec>
 std::function<CutCellOperator<Exec>()> stage_cut_cells(const Exec& exec, const Settings& settings, const Job& job) {
   if (!job.coefficients)
-    return [exec, faces = PressureFaces(exec, settings.built_in())] { return faces.make_operator(exec); };
+    return [exec, faces = PressureFaces(exec, settings.built_in(), job.ranks)] { return faces.make_operator(exec); };
   const CoefficientArrays& arrays = *job.coefficients;
   CutCellCoefficients<Exec> c;
   std::vector<detail::Array<double, Exec>> kept;
@@ -30,8 +30,9 @@ std::function<CutCellOperator<Exec>()> stage_cut_cells(const Exec& exec, const S
   const auto mask = upload<unsigned char>(exec, arrays.mask);
   if (!arrays.mask.empty()) c.mask = mask;
   if (arrays.links) c.links = upload<double>(exec, *arrays.links);
-  const Grid grid{arrays.extent(0), arrays.extent(1), arrays.extent(2), settings.walls};
-  return [exec, grid, c, kept, mask] { return CutCellOperator(exec, grid, c); };
+  const Grid grid = job.grid_of_arrays(settings.walls);
+  const Slab slab{job.ranks};
+  return [exec, grid, c, slab, kept, mask] { return CutCellOperator(exec, grid, c, slab); };
 }
 
 template <class Exec>
@@ -43,13 +44,13 @@ class System {
   System(const Exec& exec, const Settings& settings, Job& job) : exec_(exec), settings_(settings), job_(job) {
     if (job.matrix) {
       matrix_ = upload<double>(exec, *std::exchange(job.matrix, {}));
-      timed([&] { a_ = CsrOperator(exec, matrix_); });
+      timed([&] { a_ = CsrOperator(exec, matrix_, job.ranks); });
       return;
     }
     const bool needs_matrix = job.preconditioner == Preconditioner::amg;
     const double host_bytes_per_cell = detail::runs_on_host<Exec> ? (needs_matrix ? 800 : 140) : 8;
     io::require_memory(detail::concatenate("a grid of ", job.rows, " cells"),
-                       host_bytes_per_cell * static_cast<double>(job.rows));
+                       host_bytes_per_cell * static_cast<double>(job.own_rows.size()));
     const auto build = stage_cut_cells(exec, settings, job);
     timed([&] { a_ = cut_cells_.emplace(build()); });
     if (needs_matrix) matrix_ = cut_cells_->template to_crs<Matrix<double, Exec>>();
@@ -76,7 +77,7 @@ class System {
  private:
   template <class Work>
   void timed(const Work& work) {
-    detail::fence(exec_, "idem::app::stage");
+    job_.ranks.together([&] { detail::fence(exec_, "idem::app::stage"); });
     const Stopwatch stopwatch;
     work();
     detail::fence(exec_, "idem::app::set_up");

@@ -50,20 +50,6 @@ Invocation parse(const std::vector<std::string>& arguments, const params::Schema
   return invocation;
 }
 
-/// The first rank's exit code. A rank that fails on its own meets the others wherever they next wait, here at the
-/// latest.
-ExitCode conclude(const Ranks& ranks, const std::function<ExitCode()>& work) {
-  ExitCode code = success;
-  try {
-    code = work();
-  } catch (const SharedFailure&) {
-    throw;
-  } catch (...) {
-    ranks.together([] { throw; });
-  }
-  return ranks.gather([&] { return std::vector{code}; }).front();
-}
-
 }  // namespace
 
 int run_app(const About& about, const params::Schema& schema, int argc, char** argv,
@@ -81,7 +67,6 @@ int run_app(const About& about, const params::Schema& schema, int argc, char** a
       if (ranks.rank() == 0) print_help(about, schema);
       return success;
     }
-    require(about.shares_work || ranks.size() == 1, "it runs on one rank, but was started on ", ranks.size());
     Invocation invocation = parse(arguments, schema);
     invocation.ranks = ranks;
     const ExitCode code = run(invocation);
@@ -89,7 +74,8 @@ int run_app(const About& about, const params::Schema& schema, int argc, char** a
     return code;
   };
   try {
-    return conclude(ranks, run_here);
+    // A rank that fails on its own meets the others wherever they next wait, here at the latest.
+    return ranks.gather([&] { return std::vector{run_here()}; }).front();
   } catch (const std::bad_alloc&) {
     if (ranks.rank() == 0) std::cerr << about.name << ": the problem does not fit in memory\n";
   } catch (const std::exception& error) {

@@ -22,7 +22,6 @@ struct Invocation {
 struct About {
   const char* name;
   const char* purpose;
-  bool shares_work = false;
 };
 
 /// Fills `schema` from the list and then the options, and calls `run`. Any exception on any rank becomes one message

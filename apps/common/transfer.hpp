@@ -7,6 +7,8 @@
 
 #include <KokkosSparse_CrsMatrix.hpp>
 
+#include <span>
+
 namespace idem::app {
 
 template <class Scalar, class Exec, class Offset = std::int64_t>
@@ -41,8 +43,11 @@ struct Shown {
   detail::Array<double, Exec> copy;
   Table<Exec> table;
 
-  Shown(const Exec& exec, const std::vector<double>& values, std::int64_t rows, std::int64_t columns) {
-    if (!detail::runs_on_host<Exec>) copy = upload<double>(exec, values);
+  Shown(const Exec& exec, std::span<const double> values, std::int64_t rows, std::int64_t columns) {
+    if (!detail::runs_on_host<Exec>) {
+      copy = detail::allocate<decltype(copy)>(exec, "idem::app::input", values.size());
+      detail::copy_to_device(exec, copy.data(), values.data(), values.size());
+    }
     table = Table<Exec>(detail::runs_on_host<Exec> ? values.data() : copy.data(), values.empty() ? 0 : rows, columns);
   }
 };

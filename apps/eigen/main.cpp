@@ -120,7 +120,7 @@ int main(int argc, char** argv) {
   idem::params::Schema schema;
   idem::app::bind(schema, settings);
   idem::app::bind(schema, backend);
-  const About about{"idem-eigen", "Solves symmetric eigenproblems, with the same bits on every back end.", true};
+  const About about{"idem-eigen", "Solves symmetric eigenproblems, with the same bits on every back end."};
   return run_app(about, schema, argc, argv, [&](const Invocation& invocation) {
     const EigenJob job = load(settings);
     return on_backend(invocation, backend, [&]<class Exec>(const Exec& exec) {

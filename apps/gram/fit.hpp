@@ -13,14 +13,20 @@ template <class Exec>
 void fit(const Exec& exec, const GramSettings& settings, const GramJob& job, Results& results) {
   const Stopwatch setup;
   const StackedRows stacked(job);
-  const std::int64_t n = job.channels * job.rows, p = job.columns;
-  const Shown<Exec> x(exec, stacked.design(), n, p), y(exec, stacked.response(), n, job.responses);
-  const Shown<Exec> weights(exec, stacked.weights(), n, 1), penalty(exec, job.penalty, p, p);
+  const Ranks::Range own = results.ranks.share_of(job.channels * job.rows);
+  const std::int64_t n = own.size(), p = job.columns;
+  const auto own_rows = [&](const std::vector<double>& values, std::int64_t width) {
+    return Shown<Exec>(
+        exec, values.empty() ? std::span(values) : std::span(values).subspan(own.first * width, n * width), n, width);
+  };
+  const Shown<Exec> x = own_rows(stacked.design(), p), y = own_rows(stacked.response(), job.responses);
+  const Shown<Exec> weights = own_rows(stacked.weights(), 1), penalty(exec, job.penalty, p, p);
   FitTerms<Exec> terms;
   if (!stacked.weights().empty()) terms.weights = weights.table;
   if (!job.penalty.empty()) terms.penalty = penalty.table;
   const Table<Exec, double> coefficients("coefficients", p, job.responses), errors("errors", p, job.responses);
-  LeastSquares<Exec> solver(exec, n, p, LeastSquaresOptions{static_cast<int>(job.responses), settings.rank_tolerance});
+  LeastSquares<Exec> solver(exec, n, p, LeastSquaresOptions{static_cast<int>(job.responses), settings.rank_tolerance},
+                            results.ranks);
   results.setup_ms += setup.milliseconds();
 
   const Stopwatch solve;

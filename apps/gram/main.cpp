@@ -24,7 +24,7 @@ void assemble(const Exec& exec, const GramSettings& settings, const GramJob& job
 
   const Stopwatch setup;
   Pieces<Exec> pieces(exec, job);
-  GramAssembler<double, Exec> gram(exec, pieces.shape(), options);
+  GramAssembler<double, Exec> gram(exec, pieces.shape(), options, results.ranks);
   const Table<Exec, double> weighted("weighted", options.weighted ? height : 0, width);
   const Table<Exec, double> structural("structural", options.structural ? height : 0, width);
   const Table<Exec, double> moments("moments", options.weighted ? height : 0, job.responses);
@@ -35,8 +35,7 @@ void assemble(const Exec& exec, const GramSettings& settings, const GramJob& job
   results.setup_ms += setup.milliseconds();
 
   const Stopwatch solve;
-  pieces.add_to(gram);
-  gram.finish(outputs);
+  pieces.assemble(gram, outputs, results.ranks);
   detail::fence(exec, "idem::app::assemble");
   results.solve_ms += solve.milliseconds();
 
@@ -50,8 +49,9 @@ void assemble(const Exec& exec, const GramSettings& settings, const GramJob& job
 }
 
 template <class Exec>
-ExitCode run(const Exec& exec, const GramSettings& settings, const GramJob& job, bool json) {
+ExitCode run(const Exec& exec, const GramSettings& settings, const GramJob& job, const Invocation& invocation) {
   Results results;
+  results.ranks = invocation.ranks;
   if (settings.names_a_gram() || !settings.basis.empty() || !settings.fits()) assemble(exec, settings, job, results);
   if (settings.fits()) fit(exec, settings, job, results);
   Report report;
@@ -61,7 +61,7 @@ ExitCode run(const Exec& exec, const GramSettings& settings, const GramJob& job,
   report.add("channels", job.channels);
   report.add(results.details);
   report.add_run(Exec::name(), results.fingerprint.hex(), results.setup_ms, results.solve_ms);
-  report.print(json);
+  if (invocation.leads()) report.print(invocation.json);
   return results.status == "success" ? success : fell_short;
 }
 
@@ -80,6 +80,6 @@ int main(int argc, char** argv) {
       "Assembles a design's Gram matrices, finds its rank or fits it, with the same bits on every back end."};
   return run_app(about, schema, argc, argv, [&](const Invocation& invocation) {
     const GramJob job = load(settings);
-    return on_backend(invocation, backend, [&](const auto& exec) { return run(exec, settings, job, invocation.json); });
+    return on_backend(invocation, backend, [&](const auto& exec) { return run(exec, settings, job, invocation); });
   });
 }

@@ -23,13 +23,17 @@ class Pieces {
 
   Design<double, Exec> shape() { return load(0, 0).first; }
 
-  void add_to(GramAssembler<double, Exec>& gram) {
+  void assemble(GramAssembler<double, Exec>& gram, const GramOutputs<double, Exec>& outputs, const Ranks& ranks) {
+    const Ranks::Range own = ranks.share_of(job_.rows);
     ProgressBar bar;
-    for (std::int64_t first = 0; first < job_.rows; first += rows_) {
-      bar.update(static_cast<double>(first) / static_cast<double>(job_.rows));
-      const auto [design, weights] = load(first, std::min(rows_, job_.rows - first));
-      gram.add(design, weights);
-    }
+    const auto add_rows = [&](std::int64_t first, std::int64_t last) {
+      for (; first < last; first += rows_) {
+        if (ranks.rank() == 0) bar.update(static_cast<double>(first) / static_cast<double>(own.size()));
+        const auto [design, weights] = load(own.first + first, std::min(rows_, last - first));
+        gram.add(design, weights);
+      }
+    };
+    gram.assemble_in_pieces(own.size(), add_rows, outputs);
   }
 
  private:

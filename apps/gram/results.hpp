@@ -2,6 +2,7 @@
 #pragma once
 
 #include <idem/fingerprint.hpp>
+#include <idem/ranks.hpp>
 
 #include "common/report.hpp"
 #include "common/transfer.hpp"
@@ -9,6 +10,7 @@
 namespace idem::app {
 
 struct Results {
+  Ranks ranks;
   std::string status = "success";
   Fingerprint fingerprint;
   double setup_ms = 0, solve_ms = 0;
@@ -27,7 +29,7 @@ struct Results {
       array.values[k] = stored[k / columns * matrix.stride(0) + k % columns * matrix.stride(1)];
     if (as_vector) array.shape.pop_back();
     fingerprint.add(array.values);
-    if (!path.empty()) io::write_array(path, array);
+    if (!path.empty() && ranks.rank() == 0) io::write_array(path, array);
     return std::all_of(stored.begin(), stored.end(), [](double x) { return std::isfinite(x); });
   }
 };

@@ -122,7 +122,7 @@ int main(int argc, char** argv) {
   idem::params::Schema schema;
   idem::app::bind(schema, settings);
   idem::app::bind(schema, backend);
-  const About about{"idem-kronecker", "Computes Kronecker coefficients of the symmetric group, exactly.", true};
+  const About about{"idem-kronecker", "Computes Kronecker coefficients of the symmetric group, exactly."};
   return run_app(about, schema, argc, argv, [&](const Invocation& invocation) {
     check(settings);
     if (settings.is_query()) return invocation.leads() ? query(settings).print(invocation.json) : success;

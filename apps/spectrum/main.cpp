@@ -90,7 +90,7 @@ int main(int argc, char** argv) {
   idem::params::Schema schema;
   idem::app::bind(schema, settings);
   idem::app::bind(schema, backend);
-  const About about{"idem-spectrum", "Takes the 2-D Fourier transform of a sparse matrix's pattern.", true};
+  const About about{"idem-spectrum", "Takes the 2-D Fourier transform of a sparse matrix's pattern."};
   return run_app(about, schema, argc, argv, [&](const Invocation& invocation) {
     const idem::io::SparseMatrix pattern = load(settings);
     return on_backend(invocation, backend, [&]<class Exec>(const Exec& exec) {

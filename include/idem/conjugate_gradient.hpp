@@ -24,7 +24,7 @@ class ConjugateGradient {
     if constexpr (std::is_same_v<M, NoPreconditioner>) {
       set_up(exec, op.kernels(), nullptr, std::move(options));
     } else if constexpr (std::is_convertible_v<M, typename Operator::Callback>) {
-      set_up(exec, op.kernels(), Operator(exec, op.size(), m).kernels(), std::move(options));
+      set_up(exec, op.kernels(), Operator(exec, op.size(), m, op.ranks()).kernels(), std::move(options));
     } else {
       set_up(exec, op.kernels(), as_operator(exec, m).kernels(), std::move(options));
     }

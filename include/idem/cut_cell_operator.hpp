@@ -6,6 +6,7 @@
 #include <idem/linear_operator.hpp>
 
 #include <array>
+#include <optional>
 
 namespace idem {
 
@@ -18,6 +19,16 @@ struct Grid {
   std::array<Wall, 6> walls = {};
 
   std::int64_t cells() const { return nx * ny * nz; }
+  /// Ranks divide the grid across its last axis that has more than one cell, into runs of these planes.
+  std::int64_t planes() const { return nz > 1 ? nz : ny > 1 ? ny : nx; }
+};
+
+/// This rank's planes, which follow those of the rank before. Its arrays and indices are those of a grid of these
+/// planes alone, but the columns of `links` and the vertical neighbours number the cells of the whole grid.
+struct Slab {
+  Ranks ranks = {};
+  /// By default as many as in `ranks.share_of(grid.planes())`. It may be zero.
+  std::optional<std::int64_t> planes = std::nullopt;
 };
 
 /// Each member is a View of rank 1, or of rank 3 indexed (i, j, k). The operator copies them.
@@ -50,7 +61,7 @@ class CutCellOperator : public LinearOperator<double, Exec> {
  public:
   using Coefficients = CutCellCoefficients<Exec>;
 
-  CutCellOperator(const Exec& exec, const Grid& grid, const Coefficients& coefficients);
+  CutCellOperator(const Exec& exec, const Grid& grid, const Coefficients& coefficients, const Slab& slab = {});
 
   /// Replaces everything but the grid, in the memory it has.
   void assign(const Coefficients& coefficients) const;
@@ -62,7 +73,7 @@ class CutCellOperator : public LinearOperator<double, Exec> {
                const typename Coefficients::Reals& values) const;
   void scatter_mask(const typename Coefficients::Integers& cells, const typename Coefficients::Integers& active) const;
 
-  /// The same operator as a `KokkosSparse::CrsMatrix`, with a unit row for each inactive cell.
+  /// The same operator as a `KokkosSparse::CrsMatrix`, with a unit row for each inactive cell. It has this rank's rows.
   template <class Matrix>
   Matrix to_crs() const {
     const auto csr = exported();
@@ -77,7 +88,8 @@ class CutCellOperator : public LinearOperator<double, Exec> {
     Kokkos::deep_copy(exec, columns, csr.columns);
     detail::fence(exec, label);
     const auto rows = static_cast<typename Matrix::ordinal_type>(this->size());
-    return Matrix("idem::CutCellOperator", rows, rows, csr.values.size(), csr.values, offsets, columns);
+    const auto cells = static_cast<typename Matrix::ordinal_type>(csr.whole_cells);
+    return Matrix("idem::CutCellOperator", rows, cells, csr.values.size(), csr.values, offsets, columns);
   }
 
  private:
@@ -85,13 +97,14 @@ class CutCellOperator : public LinearOperator<double, Exec> {
     Kokkos::View<std::int64_t*, typename Exec::memory_space> offsets;
     Kokkos::View<int*, typename Exec::memory_space> columns;
     Kokkos::View<double*, typename Exec::memory_space> values;
+    std::int64_t whole_cells = 0;
   };
 
   Exported exported() const;
 };
 
 template <class Exec>
-CutCellOperator(const Exec&, const Grid&, const std::type_identity_t<CutCellCoefficients<Exec>>&)
+CutCellOperator(const Exec&, const Grid&, const std::type_identity_t<CutCellCoefficients<Exec>>&, const Slab& = {})
     -> CutCellOperator<Exec>;
 
 }  // namespace idem

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <idem/design.hpp>
+#include <idem/ranks.hpp>
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -13,7 +15,8 @@ struct GramOptions {
   std::optional<std::array<int, 2>> block_pair = std::nullopt;
   /// `add` cannot know which outputs `finish` will be asked for. Turning one off here saves its arithmetic.
   bool weighted = true, structural = true;
-  /// A promise that a sum has no more rows than this, which lets a small problem allocate less. It changes no bit.
+  /// A promise that a sum has no more rows than this on this rank, which lets a small problem allocate less. It changes
+  /// no bit.
   std::int64_t most_rows = INT64_MAX;
 };
 
@@ -37,14 +40,18 @@ class GramAssembly;
 ///
 /// Row r of the weights is the upper triangle of H(r), by rows. Without weights H is the identity. Work is queued on
 /// the instance: keep the Views alive, and fence it before reading the outputs on the host.
+///
+/// On several ranks each has a run of the rows, in order, and all get the whole sums.
 template <class Scalar, class Exec = Kokkos::DefaultExecutionSpace>
 class GramAssembler {
  public:
   using Weights = detail::MatrixArgument<const Scalar, Exec>;
   using Outputs = GramOutputs<Scalar, Exec>;
+  using AddRows = std::function<void(std::int64_t first, std::int64_t last)>;
 
   /// Takes from `design` its shape alone: the channels, the widths, and what is absent.
-  GramAssembler(const Exec& exec, const Design<Scalar, Exec>& design, const GramOptions& options = {});
+  GramAssembler(const Exec& exec, const Design<Scalar, Exec>& design, const GramOptions& options = {},
+                const Ranks& ranks = {});
 
   void assemble(const Design<Scalar, Exec>& design, const Weights& weights, const Outputs& outputs);
 
@@ -52,6 +59,8 @@ class GramAssembler {
   void add(const Design<Scalar, Exec>& design, const Weights& weights = {});
   /// Writes the sums of the rows added, and starts afresh.
   void finish(const Outputs& outputs);
+  /// The way to use `add` on several ranks. It asks `add_rows` for runs of this rank's `rows`, not always in order.
+  void assemble_in_pieces(std::int64_t rows, const AddRows& add_rows, const Outputs& outputs);
   /// Forgets the rows added.
   void reset();
 
@@ -64,19 +73,20 @@ class GramAssembler {
 };
 
 template <class Exec, class X>
-GramAssembler(const Exec&, const X&, const GramOptions& = {})
+GramAssembler(const Exec&, const X&, const GramOptions& = {}, const Ranks& = {})
     -> GramAssembler<std::remove_const_t<typename X::value_type>, Exec>;
 
 /// One call in place of a GramAssembler. It allocates, and has fenced the instance when it returns.
 template <class Exec, class X, class Scalar = std::remove_const_t<typename X::value_type>>
 void assemble_gram(const Exec& exec, const X& x, const typename GramAssembler<Scalar, Exec>::Weights& weights,
-                   const typename GramAssembler<Scalar, Exec>::Outputs& outputs, GramOptions options = {}) {
+                   const typename GramAssembler<Scalar, Exec>::Outputs& outputs, GramOptions options = {},
+                   const Ranks& ranks = {}) {
   const Design<Scalar, Exec> design(x);
   options.most_rows = 0;
   for (const auto& block : design.blocks()) {
     for (const auto& matrix : block) options.most_rows = std::max(options.most_rows, matrix.rows);
   }
-  GramAssembler<Scalar, Exec>(exec, design, options).assemble(design, weights, outputs);
+  GramAssembler<Scalar, Exec>(exec, design, options, ranks).assemble(design, weights, outputs);
 }
 
 }  // namespace idem

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <idem/detail/matrix.hpp>
+#include <idem/ranks.hpp>
 
 #include <memory>
 #include <string_view>
@@ -56,8 +57,10 @@ class LeastSquares {
  public:
   using Matrix = detail::MatrixArgument<const double, Exec>;
 
-  /// For designs of `columns`, and up to `rows`.
-  LeastSquares(const Exec& exec, std::int64_t rows, std::int64_t columns, const LeastSquaresOptions& options = {});
+  /// For designs of `columns`, and up to `rows`. On several ranks each has a run of the rows, in order, and all get the
+  /// whole fit.
+  LeastSquares(const Exec& exec, std::int64_t rows, std::int64_t columns, const LeastSquaresOptions& options = {},
+               const Ranks& ranks = {});
 
   /// `y` is a vector, or has a column for each response. It has fenced the instance when it returns.
   FitResult solve(const Matrix& x, const Matrix& y, const FitOutputs<Exec>& outputs, const FitTerms<Exec>& terms = {});
@@ -76,9 +79,10 @@ template <class Exec>
 FitResult least_squares(const Exec& exec, const typename LeastSquares<Exec>::Matrix& x,
                         const typename LeastSquares<Exec>::Matrix& y,
                         const std::type_identity_t<FitOutputs<Exec>>& outputs,
-                        const std::type_identity_t<FitTerms<Exec>>& terms = {}, LeastSquaresOptions options = {}) {
+                        const std::type_identity_t<FitTerms<Exec>>& terms = {}, LeastSquaresOptions options = {},
+                        const Ranks& ranks = {}) {
   options.responses = static_cast<int>(y.columns);
-  return LeastSquares<Exec>(exec, x.rows, x.columns, options).solve(x, y, outputs, terms);
+  return LeastSquares<Exec>(exec, x.rows, x.columns, options, ranks).solve(x, y, outputs, terms);
 }
 
 }  // namespace idem

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <idem/detail/strided.hpp>
+#include <idem/ranks.hpp>
 
 #include <functional>
 #include <memory>
@@ -12,7 +13,8 @@ template <class Scalar, class Exec>
 class OperatorKernels;
 }
 
-/// A square operator y = Ax. It is a shared handle, like a View: copies refer to the same operator.
+/// A square operator y = Ax. It is a shared handle, like a View: copies refer to the same operator. On several ranks
+/// each holds a run of the rows, in order, and all make every call.
 template <class Scalar, class Exec = Kokkos::DefaultExecutionSpace>
 class LinearOperator {
   static_assert(std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>, "Scalar must be float or double");
@@ -25,10 +27,12 @@ class LinearOperator {
   using Callback = std::function<void(const Exec&, ConstVector x, Vector y)>;
   using Kernels = detail::OperatorKernels<Scalar, Exec>;
 
-  LinearOperator(const Exec& exec, std::int64_t size, Callback callback);
+  LinearOperator(const Exec& exec, std::int64_t size, Callback callback, const Ranks& ranks = {});
   LinearOperator(const Exec& exec, std::shared_ptr<Kernels> kernels) : exec_(exec), kernels_(std::move(kernels)) {}
 
+  /// This rank's rows.
   std::int64_t size() const;
+  const Ranks& ranks() const;
 
   /// y = Ax, on the instance given at construction.
   template <class X, class Y>
@@ -49,10 +53,11 @@ class LinearOperator {
   std::shared_ptr<Kernels> kernels_;
 };
 
-/// The operator whose product is `callback(exec, x, y)`.
+/// The operator whose product is `callback(exec, x, y)`. On several ranks the callback sends its own messages.
 template <class Scalar, class Exec, class Callback>
-LinearOperator<Scalar, Exec> matrix_free(const Exec& exec, std::int64_t size, Callback callback) {
-  return {exec, size, std::move(callback)};
+LinearOperator<Scalar, Exec> matrix_free(const Exec& exec, std::int64_t size, Callback callback,
+                                         const Ranks& ranks = {}) {
+  return {exec, size, std::move(callback), ranks};
 }
 
 }  // namespace idem

@@ -9,6 +9,8 @@ namespace idem {
 struct MultigridOptions {
   /// Otherwise the cycle runs in float, unless the operator's diagonal spans more than float can hold.
   bool always_double = false;
+  /// On several ranks, the first takes over the coarse levels of up to this many unknowns, or 1024. It changes no bit.
+  std::int64_t most_gathered_nodes = 32768;
 };
 
 struct MultigridLevel {

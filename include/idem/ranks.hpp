@@ -1,12 +1,11 @@
 // The processes that share a job. This header needs neither MPI nor Kokkos.
 #pragma once
 
-#include <cstdint>
+#include <idem/detail/transport.hpp>
+
 #include <cstring>
 #include <memory>
-#include <span>
 #include <stdexcept>
-#include <vector>
 
 namespace idem {
 
@@ -16,38 +15,22 @@ class SharedFailure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-namespace detail {
-
-/// Each rank's bytes, one after another.
-struct Parcels {
-  std::vector<std::byte> bytes;
-  std::vector<std::span<const std::byte>> of_rank;
-};
-
-class Transport {
- public:
-  virtual ~Transport() = default;
-  virtual int rank() const = 0;
-  virtual int size() const = 0;
-  /// Throws a SharedFailure if any rank brings a `failure`.
-  virtual Parcels gather(std::span<const std::byte> own, const std::exception_ptr& failure, bool for_all) const = 0;
-};
-
-}  // namespace detail
-
 /// By default one process alone; `idem::mpi::ranks` makes one from a communicator. Copies refer to the same ranks.
 class Ranks {
  public:
   struct Range {
     std::int64_t first, last;
+    std::int64_t size() const { return last - first; }
   };
   enum Recipients { first_rank, all_ranks };
 
   Ranks() = default;
-  explicit Ranks(std::shared_ptr<const detail::Transport> transport) : transport_(std::move(transport)) {}
+  explicit Ranks(std::shared_ptr<detail::Transport> transport) : transport_(std::move(transport)) {}
 
   int rank() const { return transport_ ? transport_->rank() : 0; }
   int size() const { return transport_ ? transport_->size() : 1; }
+
+  Traffic traffic() const { return transport_ ? transport_->traffic() : Traffic{}; }
 
   /// This rank's part of `count` items. It may be empty.
   Range share_of(std::int64_t count) const { return {count * rank() / size(), count * (rank() + 1) / size()}; }
@@ -64,6 +47,8 @@ class Ranks {
     std::exception_ptr failure;
     try {
       items = work();
+    } catch (const SharedFailure&) {
+      throw;
     } catch (...) {
       failure = std::current_exception();
     }
@@ -78,7 +63,7 @@ class Ranks {
     return items;
   }
 
-  /// The same for `work` without a result. It also meets other ranks that wait in `gather`, if `work` throws.
+  /// The same for `work` without a result. `work` may itself call Idem on these ranks.
   template <class Work>
   void together(const Work& work) const {
     gather([&] {
@@ -87,8 +72,11 @@ class Ranks {
     });
   }
 
+  /// For the library's own use, where there are several ranks.
+  detail::Transport& transport() const { return *transport_; }
+
  private:
-  std::shared_ptr<const detail::Transport> transport_;
+  std::shared_ptr<detail::Transport> transport_;
 };
 
 }  // namespace idem

@@ -24,7 +24,7 @@ std::uint64_t digest_of(const Exec& exec, const Csr<double>& a) {
 
 /// Validates the arguments, and copies the vectors by rows.
 template <class Exec>
-Array<double, Exec> checked_near_null(const Exec& exec, const Csr<double>& a, const AmgOptions& options,
+Array<double, Exec> checked_near_null(const Exec& exec, const SharedCsr<double>& a, const AmgOptions& options,
                                       const StridedMatrix<const double>& given) {
   const char* const name = "idem::AlgebraicMultigrid";
   CsrPasses<double, Exec>::validate(exec, a);
@@ -79,7 +79,7 @@ class AmgKernels final : public OperatorKernels<double, Exec> {
     digest_ = digest;
   }
 
-  void precondition(const Exec& exec, ActiveBits /*active*/, const double* r, const double* /*q*/, double* /*z*/,
+  void precondition(const Exec& exec, Domain /*domain*/, const double* r, const double* /*q*/, double* /*z*/,
                     const ProductSink& sink) const override {
     std::visit([&](const auto& cycle) { cycle.run(exec, r, 1, sink); }, hierarchy_.cycle());
   }

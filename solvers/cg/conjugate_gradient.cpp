@@ -17,6 +17,20 @@ void validate(const CgOptions<Scalar>& options) {
           "check_interval must be from 0 to ", most_iterations_per_look, ", but is ", options.check_interval);
 }
 
+/// Ranks that stopped at different iterations would wait for each other for ever.
+template <class Scalar>
+void require_same_everywhere(const Ranks& ranks, const CgOptions<Scalar>& options, std::size_t systems) {
+  if (ranks.size() == 1) return;
+  const std::array<double, 6> own{options.tolerance,
+                                  options.absolute_tolerance,
+                                  static_cast<double>(options.max_iterations),
+                                  static_cast<double>(options.check_interval),
+                                  static_cast<double>(static_cast<int>(options.norm)),
+                                  static_cast<double>(systems)};
+  require(is_same_everywhere(ranks, own),
+          "idem::ConjugateGradient: the ranks differ in their options or their right-hand sides' number");
+}
+
 }  // namespace detail
 
 template <class Scalar, class Exec>
@@ -32,10 +46,14 @@ class ConjugateGradient<Scalar, Exec>::Implementation {
         recurrence_(exec, *a_, m_.get()) {}
 
   void solve(const System* systems, CgResult* results, std::size_t count) {
-    detail::validate(options);
-    for (std::size_t j = 0; j < count; ++j) check(systems, count, j);
-    a_->refresh(exec_);
-    if (m_) m_->refresh(exec_);
+    a_->ranks().together([&] {
+      detail::validate(options);
+      for (std::size_t j = 0; j < count; ++j) check(systems, count, j);
+      detail::require_same_everywhere(a_->ranks(), options, count);
+      a_->refresh(exec_);
+      if (m_) m_->refresh(exec_);
+      recurrence_.make_room(exec_);
+    });
     for (std::size_t j = 0; j < count; ++j) {
       results[j] = detail::Rounds<Scalar, Exec>(exec_, *a_, recurrence_, options, systems[j].b, systems[j].x,
                                                 static_cast<std::int64_t>(j))
@@ -66,17 +84,24 @@ void ConjugateGradient<Scalar, Exec>::Deleter::operator()(Implementation* implem
 
 template <class Scalar, class Exec>
 auto ConjugateGradient<Scalar, Exec>::default_preconditioner(const Exec& exec, const Operator& a) -> Kernels {
-  return a.kernels()->default_preconditioner(exec, a.kernels());
+  return detail::made_together(a.ranks(), [&] { return a.kernels()->default_preconditioner(exec, a.kernels()); });
 }
 
 template <class Scalar, class Exec>
 void ConjugateGradient<Scalar, Exec>::set_up(const Exec& exec, Kernels a, Kernels m, Options options) {
-  detail::validate(options);
-  if (m) {
-    detail::require(m->size() == a->size(), "idem::ConjugateGradient: the operator has size ", a->size(),
-                    " but the preconditioner has size ", m->size());
-  }
-  implementation_.reset(new Implementation(exec, std::move(a), std::move(m), std::move(options)));
+  const Ranks ranks = a->ranks();
+  ranks.together([&] {
+    detail::validate(options);
+    if (m) {
+      const detail::OwnResult own = m->own_result();
+      detail::require((own.as_float == nullptr && own.as_double == nullptr) || m->ranks().size() == ranks.size(),
+                      "idem::ConjugateGradient: the operator is on ", ranks.size(), " ranks but the multigrid on ",
+                      m->ranks().size(), "; algebraic multigrid runs on one rank, so use Jacobi");
+      detail::require(m->size() == a->size(), "idem::ConjugateGradient: the operator has size ", a->size(),
+                      " but the preconditioner has size ", m->size());
+    }
+    implementation_.reset(new Implementation(exec, std::move(a), std::move(m), std::move(options)));
+  });
 }
 
 template <class Scalar, class Exec>

@@ -62,21 +62,25 @@ void push_differences(const Exec& exec, Domain domain, Scalar* table, int count,
 template <class Scalar, class Exec>
 ProjectedGuess<Scalar, Exec>::ProjectedGuess(const Exec& exec, const LinearOperator<Scalar, Exec>& a, int depth)
     : exec_(exec), a_(a), depth_(depth) {
-  detail::require(depth >= 1 && depth <= detail::deepest_guess, "idem::ProjectedGuess: the depth must be from 1 to ",
-                  detail::deepest_guess, ", but is ", depth);
-  table_ = detail::allocate<decltype(table_)>(exec, "idem::ProjectedGuess::table", (depth + 1) * a.size());
+  a.ranks().together([&] {
+    detail::require(depth >= 1 && depth <= detail::deepest_guess, "idem::ProjectedGuess: the depth must be from 1 to ",
+                    detail::deepest_guess, ", but is ", depth);
+    table_ = detail::allocate<decltype(table_)>(exec, "idem::ProjectedGuess::table", (depth + 1) * a.size());
+  });
 }
 
 template <class Scalar, class Exec>
 void ProjectedGuess<Scalar, Exec>::predict_strided(detail::Strided<const Scalar> b, detail::Strided<Scalar> x) {
   const std::int64_t n = a_.size();
-  detail::require(b.size == n && x.size == n, "idem::ProjectedGuess: the operator has size ", n, " but b has ", b.size,
-                  " and x has ", x.size);
+  a_.ranks().together([&] {
+    detail::require(b.size == n && x.size == n, "idem::ProjectedGuess: the operator has size ", n, " but b has ",
+                    b.size, " and x has ", x.size);
+  });
   if (count_ == 0) return;
   a_.refresh();
   const auto& a = *a_.kernels();
   const auto dot_with = [&](int k, detail::Strided<const Scalar> v) {
-    return detail::ActiveReductions<Scalar, Exec>::dot(exec_, a.active(), {table_.data() + k * n, n}, v);
+    return detail::ActiveReductions<Scalar, Exec>::dot(exec_, a.domain(), {table_.data() + k * n, n}, v);
   };
   Scalar* const product = table_.data() + depth_ * n;
   Kokkos::Array<detail::Weights, detail::deepest_guess> gram{};
@@ -92,8 +96,10 @@ void ProjectedGuess<Scalar, Exec>::predict_strided(detail::Strided<const Scalar>
 
 template <class Scalar, class Exec>
 void ProjectedGuess<Scalar, Exec>::remember_strided(detail::Strided<const Scalar> x) {
-  detail::require(x.size == a_.size(), "idem::ProjectedGuess: the operator has size ", a_.size(), " but x has ",
-                  x.size);
+  a_.ranks().together([&] {
+    detail::require(x.size == a_.size(), "idem::ProjectedGuess: the operator has size ", a_.size(), " but x has ",
+                    x.size);
+  });
   if (a_.kernels()->is_stale()) a_.refresh();
   // Cells that are inactive now may take part later.
   if (count_ == 0) Kokkos::deep_copy(exec_, table_, Scalar{0});

@@ -11,7 +11,7 @@ Recurrence<Scalar, Exec>::Recurrence(const Exec& exec, const Kernels& a, const K
     return allocate<Array<Scalar, Exec>>(exec, "idem::ConjugateGradient::" + name, a.size());
   };
   r_ = vector("r");
-  p_ = vector("p");
+  make_room(exec);
   q_ = vector("q");
   e_ = vector("e");
   if (m != nullptr && m->scaling() == nullptr && m->own_result().as_float == nullptr &&
@@ -21,6 +21,13 @@ Recurrence<Scalar, Exec>::Recurrence(const Exec& exec, const Kernels& a, const K
   Kokkos::deep_copy(exec, r_, Scalar{0});
   scalars_ = allocate<decltype(scalars_)>(exec, "idem::ConjugateGradient::scalars", 1);
   Kokkos::deep_copy(exec, scalars_, Kokkos::View<CgScalars*, Kokkos::HostSpace>(&host_scalars_, 1));
+}
+
+template <class Scalar, class Exec>
+void Recurrence<Scalar, Exec>::make_room(const Exec& exec) {
+  const Run all{0, 0, a_->size()};
+  p_.make_room(exec, "idem::ConjugateGradient::p",
+               a_->halo() != nullptr ? a_->halo()->numbering() : Numbering{all, all});
 }
 
 template <class Scalar, class Exec>
@@ -77,7 +84,7 @@ void Recurrence<Scalar, Exec>::queue_iteration(Norm norm) const {
   const PartialSums partials = workspace_.partial_sums();
   if constexpr (is_separate(Kind)) {
     // There is no q yet in the first iteration, nor any use for q·z.
-    m_->precondition(exec_, a_->active(), v.r, First ? v.r : v.q, z_.data(), {gate, partials, v.scalars->rz_qz});
+    m_->precondition(exec_, a_->domain(), v.r, First ? v.r : v.q, z_.data(), {gate, partials, v.scalars->rz_qz});
   }
   sweep("idem::ConjugateGradient::direction", exec_, a_->domain(), DirectionStep<Scalar, Kind, First>{v});
   a_->apply_and_dot(exec_, v.p, v.q, {gate, partials, &v.scalars->pq});
@@ -90,7 +97,8 @@ int Recurrence<Scalar, Exec>::iterations_to_queue(const RecurrenceGoal& goal, st
   double count = 4;
   if (goal.check_interval > 0) {
     count = goal.check_interval;
-  } else if (runs_on_host<Exec> || !a_->obeys_gate() || (m_ != nullptr && !m_->obeys_gate())) {
+  } else if (runs_on_host<Exec> || a_->domain().partition != nullptr || !a_->obeys_gate() ||
+             (m_ != nullptr && !m_->obeys_gate())) {
     count = 1;
   } else if (done > 0) {
     const auto so_far = static_cast<double>(done);

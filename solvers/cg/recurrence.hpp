@@ -22,6 +22,9 @@ class Recurrence {
   /// `m` may be null.
   Recurrence(const Exec& exec, const Kernels& a, const Kernels* m);
 
+  /// Follows a change in the ghosts of the operator.
+  void make_room(const Exec& exec);
+
   /// Holds the residual on entry to `run`.
   Scalar* residual() const { return r_.data(); }
   /// Free for the caller's use between runs.
@@ -48,7 +51,8 @@ class Recurrence {
   Exec exec_;
   const Kernels* a_;
   const Kernels* m_;
-  Array<Scalar, Exec> r_, p_, q_, e_, z_;
+  Array<Scalar, Exec> r_, q_, e_, z_;
+  GhostedArray<Scalar, Exec> p_;
   Array<CgScalars, Exec> scalars_;
   CgScalars host_scalars_;
   SweepWorkspace<Exec> workspace_;

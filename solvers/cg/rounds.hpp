@@ -23,12 +23,13 @@ class Rounds {
         b_(b),
         x_(x),
         column_(column),
-        null_space_(a.null_space() != nullptr && a.null_space()->regions() > 0 ? a.null_space() : nullptr) {}
+        null_space_(a.null_space() != nullptr && !a.null_space()->is_empty() ? a.null_space() : nullptr),
+        is_monitored_(on_any(a.ranks(), static_cast<bool>(options.monitor))) {}
 
   CgResult solve() {
     b_norm_ = norm(b_);
     if (null_space_ != nullptr && is_finite(b_norm_)) measure_inconsistency();
-    const bool in_place = x_.is_contiguous() && null_space_ == nullptr;
+    const bool in_place = x_.is_contiguous() && null_space_ == nullptr && a_.halo() == nullptr;
     Scalar* const guess = in_place ? x_.data : recurrence_.packed(x_.as_const());
     residual_ = assess(guess);
     const bool finite = is_finite(b_norm_) && is_finite(residual_.whole);
@@ -54,7 +55,7 @@ class Rounds {
   };
 
   double norm(Strided<const Scalar> v) const {
-    return (options_.norm == Norm::two ? Reductions::norm2 : Reductions::norm1)(exec_, a_.active(), v);
+    return (options_.norm == Norm::two ? Reductions::norm2 : Reductions::norm1)(exec_, a_.domain(), v);
   }
   double relative(double value) const { return value == 0 ? 0 : value / b_norm_; }
   // The test is on the very quotient that is reported, so the two cannot disagree in the last bit.
@@ -70,7 +71,10 @@ class Rounds {
 
   void report(double value) {
     if (options_.record_history) result_.history.push_back(relative(value));
-    if (options_.monitor) options_.monitor({column_, result_.iterations, relative(value)});
+    if (!is_monitored_) return;
+    a_.ranks().together([&] {
+      if (options_.monitor) options_.monitor({column_, result_.iterations, relative(value)});
+    });
   }
 
   const Scalar* packed_b() const {
@@ -173,6 +177,8 @@ class Rounds {
   Strided<Scalar> x_;
   std::int64_t column_;
   const NullSpace<Scalar, Exec>* null_space_;
+  /// On any rank. A monitor may throw.
+  bool is_monitored_;
   double b_norm_ = 0, null_norm_ = 0;
   Residual residual_;
   CgResult result_;

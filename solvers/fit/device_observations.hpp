@@ -44,8 +44,10 @@ class DeviceObservations final : public Observations {
  public:
   Rows rows = {};
 
-  DeviceObservations(const Exec& exec, DeviceAlgebra<Exec>& algebra, std::int64_t n, int p, int responses)
+  DeviceObservations(const Exec& exec, DeviceAlgebra<Exec>& algebra, std::int64_t n, int p, int responses,
+                     const Ranks& ranks)
       : exec_(exec),
+        ranks_(ranks),
         algebra_(algebra),
         p_(p),
         piece_rows_(static_cast<int>(std::clamp<std::int64_t>(n, 1, max(piece_entries / p / 256, 4) * 256))),
@@ -53,9 +55,9 @@ class DeviceObservations final : public Observations {
         residuals_(allocate<Array<double, Exec>>(exec, "idem::LeastSquares::residuals", n)),
         weighted_(allocate<Array<Extended<>, Exec>>(exec, "idem::LeastSquares::weighted", n)),
         beta_(allocate<Array<Extended<>, Exec>>(exec, "idem::LeastSquares::beta", p)),
-        fold_columns_(exec, n, max(p, responses)),
+        fold_columns_(exec, n, max(p, responses), ranks),
         gram_(exec, design_of(by_columns<const double>(piece_.data(), piece_rows_, p)),
-              GramOptions{std::nullopt, true, false, n}) {
+              GramOptions{std::nullopt, true, false, n}, ranks) {
     algebra.allow_rows(piece_rows_, p);
   }
 
@@ -65,25 +67,26 @@ class DeviceObservations final : public Observations {
       for (const Extended<>& total : fold_columns_(matrix, Largest{})) values.push_back(total.high);
       return values;
     };
-    if (!rows.weights.is_given) return {largest(rows.x), largest(rows.y), 1, rows.x.rows, 0};
+    if (!rows.weights.is_given) return {largest(rows.x), largest(rows.y), 1, total_of(ranks_, rows.x.rows), 0};
     return {largest(rows.x), largest(rows.y), largest(rows.weights).front(), count_weights(1), count_weights(-1)};
   }
 
   Matrix gram(const Matrix* basis) override {
-    if (basis == nullptr) {
-      gram_.add(design_of(rows.x), argument<const double>(rows.weights));
-    } else {
-      const double* const right = algebra_.put(*basis, 0);
-      for (std::int64_t first = 0; first < rows.x.rows; first += piece_rows_) {
-        const auto count = min<std::int64_t>(piece_rows_, rows.x.rows - first);
-        algebra_.multiply(part_of(rows.x, first, count), right, p_, piece_.data());
-        gram_.add(design_of(by_columns<const double>(piece_.data(), count, p_)),
-                  argument<const double>(part_of(rows.weights, first, count)));
+    const double* const right = basis != nullptr ? algebra_.put(*basis, 0) : nullptr;
+    const auto add_rows = [&](std::int64_t first, std::int64_t last) {
+      for (std::int64_t count = 0; first < last; first += count) {
+        count = basis != nullptr ? min<std::int64_t>(piece_rows_, last - first) : last - first;
+        StridedMatrix<const double> piece = part_of(rows.x, first, count);
+        if (basis != nullptr) {
+          algebra_.multiply(piece, right, p_, piece_.data());
+          piece = by_columns<const double>(piece_.data(), count, p_);
+        }
+        gram_.add(design_of(piece), argument<const double>(part_of(rows.weights, first, count)));
       }
-    }
+    };
     typename GramAssembler<double, Exec>::Outputs outputs;
     outputs.weighted = argument<double>(by_columns(algebra_.at(1), p_, p_));
-    gram_.finish(outputs);
+    gram_.assemble_in_pieces(rows.x.rows, add_rows, outputs);
     return algebra_.get(1, p_, p_);
   }
 
@@ -96,8 +99,8 @@ class DeviceObservations final : public Observations {
     const bool is_zero = std::all_of(beta.begin(), beta.end(), [](const Extended<>& value) { return value.high == 0; });
     const StridedMatrix<const double> lines{rows.x.data, is_zero ? 1 : p_, rows.x.rows, rows.x.column_stride,
                                             rows.x.row_stride};
-    fold_stretches("idem::LeastSquares::residuals", exec_, lines, p_, nullptr, Dot{beta_.data()},
-                   KeepResidual{y, rows.weights, factor, residuals_.data(), weighted_.data()});
+    fold_stretches("idem::LeastSquares::residuals", exec_, lines, {{0, lines.rows}, p_, nullptr}, nullptr,
+                   Dot{beta_.data()}, KeepResidual{y, rows.weights, factor, residuals_.data(), weighted_.data()});
     const Dot with_weighted{weighted_.data()};
     const Extended<> squares =
         fold_columns_(by_columns<const double>(residuals_.data(), rows.x.rows, 1), with_weighted).front();
@@ -133,10 +136,11 @@ class DeviceObservations final : public Observations {
     std::int64_t count = 0;
     Kokkos::parallel_reduce("idem::LeastSquares::count_weights", light_weight(IndexRange<Exec>(exec_, 0, rows.x.rows)),
                             CountWeights{rows.weights, sign}, count);
-    return count;
+    return total_of(ranks_, count);
   }
 
   Exec exec_;
+  Ranks ranks_;
   DeviceAlgebra<Exec>& algebra_;
   int p_, piece_rows_;
   Array<double, Exec> piece_, residuals_;

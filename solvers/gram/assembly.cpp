@@ -1,5 +1,7 @@
 #include "gram/assembly.hpp"
 
+#include <idem/fingerprint.hpp>
+
 namespace idem::detail {
 namespace {
 
@@ -9,6 +11,16 @@ gram::Plan plan_for(const gram::Shape& shape, const GramOptions& options) {
   require(options.most_rows >= 0, who, "most_rows is ", options.most_rows);
   if (options.block_pair) shape.check_pair(*options.block_pair);
   return {shape.channels, shape.blocks, options.block_pair};
+}
+
+void require_one_model(const Ranks& ranks, const gram::Shape& shape, const GramOptions& options) {
+  if (ranks.size() == 1) return;
+  Fingerprint model;
+  model.add_integer(shape.channels).add_integer(shape.has_response ? 1 : 0);
+  for (const gram::BlockShape& block : shape.blocks) model.add_integer(block.width).add_integer(block.channels);
+  for (const int block : options.block_pair.value_or(std::array{-1, -1})) model.add_integer(block);
+  require(is_same_everywhere(ranks, model), who,
+          "the ranks' designs differ in their blocks or channels, or in the pair");
 }
 
 /// `matrix(block, channel)` gives each matrix that is present and takes part.
@@ -29,7 +41,7 @@ std::vector<gram::Piece<Scalar>> list_pieces(const gram::Shape& shape, const gra
 
 template <class Scalar, class Exec>
 GramAssembly<Scalar, Exec>::GramAssembly(const Exec& exec, const Design<Scalar, Exec>& design,
-                                         const GramOptions& options,
+                                         const GramOptions& options, const Ranks& ranks,
                                          const std::function<Traversal(const gram::Plan&)>& make_traversal)
     : exec_(exec),
       options_(options),
@@ -37,9 +49,13 @@ GramAssembly<Scalar, Exec>::GramAssembly(const Exec& exec, const Design<Scalar, 
       plan_(plan_for(shape_, options)),
       traverse_(make_traversal(plan_)),
       given_(exec, plan_),
-      held_(exec, plan_) {
+      held_(exec, plan_),
+      mailbox_(ranks) {
   using Sums = Array<double, Exec>;
-  const int lanes = lanes_for(options.most_rows);
+  require_one_model(ranks, shape_, options);
+  const bool is_shared = ranks.size() > 1;
+  const std::int64_t most_rows = total_of(ranks, min(options.most_rows, plan_.section_rows()));
+  const int lanes = max(lanes_for(most_rows), is_shared ? 1 : 0);
   const int bundles = lanes > gram::bundle_lanes ? divide_up(lanes, gram::bundle_lanes) : 0;
   heads_ = allocate<Array<gram::Head, Exec>>(exec, "idem::GramAssembler::heads", lanes * lane_size());
   tails_ = allocate<Sums>(exec, "idem::GramAssembler::tails", lanes * lane_size());
@@ -48,44 +64,110 @@ GramAssembly<Scalar, Exec>::GramAssembly(const Exec& exec, const Design<Scalar, 
       allocate<Array<Scalar, Exec>>(exec, "idem::GramAssembler::held_rows", held_.table().size() * plan_.panel_rows);
   cell_numbers_ = allocate<Array<int, Exec>>(exec, "idem::GramAssembler::cells", plan_.cell_numbers.size());
   copy_to_device(exec, cell_numbers_.data(), plan_.cell_numbers.data(), plan_.cell_numbers.size());
+  if (is_shared || most_rows >= plan_.section_rows())
+    totals_ = allocate<decltype(totals_)>(exec, "idem::GramAssembler::totals", lane_size());
+  // One open section may arrive while another leaves.
+  if (is_shared) mailbox_.make_room(exec, open_section_words());
+  reset();
+}
+
+template <class Scalar, class Exec>
+void GramAssembly<Scalar, Exec>::reset() {
+  rows_ = taken_rows_ = 0;
+  has_totals_ = is_in_pieces_ = false;
+  asked_ = gram::Wanted{{options_.weighted, options_.structural}};
 }
 
 template <class Scalar, class Exec>
 void GramAssembly<Scalar, Exec>::assemble(const Design<Scalar, Exec>& design, const Matrix& weights,
                                           const GramOutputs<Scalar, Exec>& outputs) {
-  require(rows_ == 0, who, "assemble would lose the ", rows_, " rows added so far; call finish or reset first");
+  if (ranks().size() > 1) {
+    const std::int64_t rows = made_together(ranks(), [&] {
+      require_idle();
+      return accept(design, weights);
+    });
+    return assemble_in_pieces(
+        rows, [&](std::int64_t first, std::int64_t last) { add_accepted(first, last); }, outputs);
+  }
+  require_idle();
   check(outputs);
   const std::int64_t rows = accept(design, weights);
-  want(outputs.weighted.is_given || outputs.moments.is_given, outputs.structural.is_given);
-  const bool in_passes = rows > gram::most_pass_rows;
-  add_panels(given_, 0, rows, in_passes);
-  write(outputs, in_passes ? heads_.data() : nullptr);
+  ask(outputs.weighted.is_given || outputs.moments.is_given, outputs.structural.is_given);
+  if (rows < plan_.section_rows()) {
+    add_panels(given_, 0, rows, false);
+    return write(outputs, bundled_lanes(nullptr));
+  }
+  add_accepted(0, rows);
+  finish(outputs);
+}
+
+template <class Scalar, class Exec>
+void GramAssembly<Scalar, Exec>::assemble_in_pieces(std::int64_t rows, const AddRows& add_rows,
+                                                    const GramOutputs<Scalar, Exec>& outputs) {
+  ranks().together([&] {
+    require(rows >= 0, who, "there are ", rows, " rows");
+    require_idle();
+    check(outputs);
+  });
+  try {
+    ranks().together([&] {
+      const bool weighted = on_any(ranks(), outputs.weighted.is_given || outputs.moments.is_given);
+      ask(weighted, on_any(ranks(), outputs.structural.is_given));
+      is_in_pieces_ = true;
+      add_own_rows(rows, add_rows);
+      if (ranks().size() > 1) join_ranks();
+    });
+  } catch (...) {
+    reset();
+    throw;
+  }
+  finish(outputs);
+}
+
+template <class Scalar, class Exec>
+void GramAssembly<Scalar, Exec>::require_idle() const {
+  require(taken_rows_ == 0, who, "assemble would lose the ", taken_rows_,
+          " rows added so far; call finish or reset first");
 }
 
 template <class Scalar, class Exec>
 void GramAssembly<Scalar, Exec>::add(const Design<Scalar, Exec>& design, const Matrix& weights) {
-  const std::int64_t rows = accept(design, weights);
-  if (rows == 0) return;
-  want(options_.weighted, options_.structural);
-  if (rows_ == 0) point_to_held_rows();
-  const std::int64_t first = held_rows() == 0 ? 0 : min(rows, plan_.panel_rows - held_rows());
-  hold(0, first);
-  if (first > 0 && held_rows() == 0) {
+  require(is_in_pieces_ || ranks().size() == 1, who, "on several ranks, call add from assemble_in_pieces");
+  add_accepted(0, accept(design, weights));
+}
+
+template <class Scalar, class Exec>
+void GramAssembly<Scalar, Exec>::add_accepted(std::int64_t begin, std::int64_t last) {
+  if (begin == last) return;
+  ask(asked_.kind[gram::weighted], asked_.kind[gram::structural]);
+  if (taken_rows_ == 0) point_to_held_rows();
+  taken_rows_ += last - begin;
+  const std::int64_t first = held_rows() == 0 ? begin : min(last, begin + plan_.panel_rows - held_rows());
+  hold(begin, first);
+  if (first > begin && held_rows() == 0) {
     rows_ -= plan_.panel_rows;
     add_panels(held_, 0, plan_.panel_rows, true);
   }
-  const std::int64_t end = rows - (rows - first) % plan_.panel_rows;
+  const std::int64_t end = last - (last - first) % plan_.panel_rows;
   add_panels(given_, first, end, true);
-  hold(end, rows);
+  hold(end, last);
+}
+
+template <class Scalar, class Exec>
+void GramAssembly<Scalar, Exec>::add_held_rows() {
+  const std::int64_t held = held_rows();
+  rows_ -= held;
+  add_panels(held_, 0, held, true);
 }
 
 template <class Scalar, class Exec>
 void GramAssembly<Scalar, Exec>::finish(const GramOutputs<Scalar, Exec>& outputs) {
+  require(is_in_pieces_ || ranks().size() == 1, who, "on several ranks, call assemble_in_pieces in place of finish");
   check(outputs);
-  const std::int64_t held = held_rows();
-  rows_ -= held;
-  add_panels(held_, 0, held, true);
-  write(outputs, heads_.data());
+  add_held_rows();
+  if (!has_totals_) return write(outputs, bundled_lanes(heads_.data()));
+  close_section();
+  write(outputs, rounded_totals());
 }
 
 template <class Scalar, class Exec>
@@ -96,10 +178,10 @@ std::int64_t GramAssembly<Scalar, Exec>::accept(const Design<Scalar, Exec>& desi
   require(!weights.is_given || (weights.rows == shape.rows && weights.columns == entries), who, "the weights are ",
           weights.rows, " by ", weights.columns, ", but ", shape.rows, " rows in ", shape.channels, " channels need ",
           shape.rows, " by ", entries);
-  require(rows_ == 0 || weights.is_given == has_weights_, who, "earlier rows came ", has_weights_ ? "with" : "without",
-          " weights, and so must these");
-  require(shape.rows <= options_.most_rows - rows_, who, rows_ + shape.rows, " rows exceed most_rows, which is ",
-          options_.most_rows);
+  require(taken_rows_ == 0 || weights.is_given == has_weights_, who, "earlier rows came ",
+          has_weights_ ? "with" : "without", " weights, and so must these");
+  require(shape.rows <= options_.most_rows - taken_rows_, who, taken_rows_ + shape.rows,
+          " rows exceed most_rows, which is ", options_.most_rows);
   if (shape.rows == 0) return 0;
   const auto checked = [&](const Matrix& matrix) {
     require(shape.rows == 1 || matrix.row_stride <= gram::most_stride_bytes / std::int64_t{sizeof(Scalar)}, who,
@@ -133,16 +215,16 @@ void GramAssembly<Scalar, Exec>::check(const GramOutputs<Scalar, Exec>& outputs)
 }
 
 template <class Scalar, class Exec>
-void GramAssembly<Scalar, Exec>::want(bool weighted, bool structural) {
-  wants_[gram::weighted] = weighted && has_weights_;
-  wants_[gram::structural] = structural || (weighted && !has_weights_);
+void GramAssembly<Scalar, Exec>::ask(bool weighted, bool structural) {
+  asked_ = gram::Wanted{{weighted, structural}};
+  wanted_ = gram::Wanted{{weighted && has_weights_, structural || (weighted && !has_weights_)}};
 }
 
 template <class Scalar, class Exec>
 void GramAssembly<Scalar, Exec>::add_panels(const gram::Source<Scalar, Exec>& source, std::int64_t first,
                                             std::int64_t end, bool may_continue) {
   Pass pass{};
-  std::copy_n(wants_, gram::kinds, pass.wants);
+  std::copy_n(wanted_.kind, gram::kinds, pass.wants);
   pass.may_continue = may_continue;
   pass.panel_rows = plan_.panel_rows;
   pass.groups = plan_.groups;
@@ -150,12 +232,14 @@ void GramAssembly<Scalar, Exec>::add_panels(const gram::Source<Scalar, Exec>& so
   pass.lanes = plan_.lanes;
   pass.heads = heads_.data();
   pass.tails = tails_.data();
-  for (pass.first_row = first; pass.first_row < end; pass.first_row += pass.rows, rows_ += pass.rows) {
-    pass.rows = static_cast<int>(min(end - pass.first_row, gram::most_pass_rows));
+  for (pass.first_row = first; pass.first_row < end; pass.first_row += pass.rows) {
+    pass.rows = static_cast<int>(min(end - pass.first_row, plan_.section_rows() - rows_));
     pass.first_lane = static_cast<int>(rows_ / plan_.panel_rows % plan_.lanes);
     pass.unopened_lanes = plan_.lanes - lanes_for(rows_);
     source.describe(pass);
     if (plan_.cells > 0 && pass.wanted() != 0) traverse_(plan_, pass);
+    rows_ += pass.rows;
+    if (rows_ == plan_.section_rows()) close_section();
   }
 }
 
@@ -180,15 +264,21 @@ void GramAssembly<Scalar, Exec>::point_to_held_rows() {
 }
 
 template <class Scalar, class Exec>
-void GramAssembly<Scalar, Exec>::write(const GramOutputs<Scalar, Exec>& outputs, const gram::Head* heads) {
+gram::Lanes GramAssembly<Scalar, Exec>::bundled_lanes(const gram::Head* heads) {
   gram::Lanes lanes{heads, tails_.data(), lane_size(), lanes_for(std::exchange(rows_, 0))};
   if (lanes.count > gram::bundle_lanes) {
     constexpr int width = runs_on_host<Exec> ? 64 : 1;
     const int bundles = divide_up(lanes.count, gram::bundle_lanes);
     for_each_index("idem::GramAssembler::add_lanes", exec_, bundles * lane_size() / width,
-                   gram::AddBundles<width>{lanes, bundles_.data(), {wants_[0], wants_[1]}});
+                   gram::AddBundles<width>{lanes, bundles_.data(), wanted_});
     lanes = gram::Lanes{nullptr, bundles_.data(), lane_size(), bundles};
   }
+  return lanes;
+}
+
+template <class Scalar, class Exec>
+void GramAssembly<Scalar, Exec>::write(const GramOutputs<Scalar, Exec>& outputs, const gram::Lanes& lanes) {
+  reset();
   const auto& pair = options_.block_pair;
   const int row = pair ? plan_.first_column[(*pair)[0]] : 0, column = pair ? plan_.first_column[(*pair)[1]] : 0;
   const gram::Kind with_weights = has_weights_ ? gram::weighted : gram::structural;

@@ -41,9 +41,18 @@ typename detail::GramAssembly<Scalar, Exec>::Traversal make_traversal(const Exec
 
 template <class Scalar, class Exec>
 GramAssembler<Scalar, Exec>::GramAssembler(const Exec& exec, const Design<Scalar, Exec>& design,
-                                           const GramOptions& options)
-    : assembly_(std::make_unique<detail::GramAssembly<Scalar, Exec>>(
-          exec, design, options, [&](const gram::Plan& plan) { return make_traversal<Scalar>(exec, plan); })) {}
+                                           const GramOptions& options, const Ranks& ranks) {
+  ranks.together([&] {
+    assembly_ = std::make_unique<detail::GramAssembly<Scalar, Exec>>(
+        exec, design, options, ranks, [&](const gram::Plan& plan) { return make_traversal<Scalar>(exec, plan); });
+  });
+}
+
+template <class Scalar, class Exec>
+void GramAssembler<Scalar, Exec>::assemble_in_pieces(std::int64_t rows, const AddRows& add_rows,
+                                                     const Outputs& outputs) {
+  assembly_->assemble_in_pieces(rows, add_rows, outputs);
+}
 
 template <class Scalar, class Exec>
 void GramAssembler<Scalar, Exec>::assemble(const Design<Scalar, Exec>& design, const Weights& weights,

@@ -18,8 +18,8 @@ inline constexpr int kind_sums = group_columns * group_columns, cell_sums = kind
 /// A step of a GPU's pipeline is an eighth of a panel: eight slots, each one quad of rows in one channel.
 inline constexpr int steps_in_panel = 8, step_slots = chain_length / steps_in_panel / quad_rows;
 
-/// A GPU counts a pass's rows and a row's bytes in 32 bits.
-inline constexpr std::int64_t most_pass_rows = 1 << 30, most_stride_bytes = UINT32_MAX;
+/// A GPU counts a row's bytes in 32 bits.
+inline constexpr std::int64_t most_stride_bytes = UINT32_MAX;
 
 /// One column in one channel, or one entry of the weights. It is zero where `data` is null.
 template <class Scalar>

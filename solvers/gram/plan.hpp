@@ -2,7 +2,8 @@
 //
 // Columns form groups of 16, and two groups meet in a cell; of a cell and its mirror image only one is computed. Rows
 // form panels, and a panel gives each output one chain of 256 fma: by quads of rows, then channels, then rows. Panel q
-// joins the compensated sum of lane q mod `lanes`, and the lanes are added up at the end.
+// joins the compensated sum of lane q mod `lanes`, and the lanes are added up at the end of a section.
+// The sections are added order-free, so ranks can work on different ones at once.
 #pragma once
 
 #include <array>
@@ -61,6 +62,8 @@ struct Plan {
 
   /// The teams that a multiprocessor holds at once.
   int resident_teams() const { return is_narrow ? narrow_strips / warps : 2; }
+  /// Long enough that ending one costs a GPU little: a millisecond of work, or several.
+  std::int64_t section_rows() const { return std::int64_t{is_narrow ? 64 : 256} * lanes * panel_rows; }
   int columns() const { return groups * group_columns; }
   int cell(int left, int right) const { return cell_numbers[static_cast<std::size_t>(left) * groups + right]; }
 

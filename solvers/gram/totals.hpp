@@ -1,6 +1,8 @@
 // Adds up the lanes, in bundles and then the bundles, and writes the user's matrices.
 #pragma once
 
+#include <idem/order_free_sum.hpp>
+
 #include "gram/pass.hpp"
 
 namespace idem::detail::gram {
@@ -41,18 +43,46 @@ struct Lanes {
   }
 };
 
+struct Wanted {
+  bool kind[kinds];
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has(std::int64_t place) const {
+    return place / kind_sums % kinds == weighted ? kind[weighted] : kind[structural];
+  }
+};
+
 template <int Width>
 struct AddBundles {
   Lanes lanes;
   double* bundles;
-  bool wants[kinds];
+  Wanted wanted;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t index) const {
     const std::int64_t place = index * Width % lanes.size;
-    if (!(place / kind_sums % kinds == weighted ? wants[weighted] : wants[structural])) return;
+    if (!wanted.has(place)) return;
     const int first = static_cast<int>(index * Width / lanes.size) * bundle_lanes;
     lanes.add_up<Width>(first, min(bundle_lanes, lanes.count - first), place, bundles + index * Width);
   }
+};
+
+struct AddSection {
+  Lanes lanes;
+  OrderFreeAccumulator<double>* totals;
+  Wanted wanted;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t place) const {
+    if (!wanted.has(place)) return;
+    double sum = 0;
+    lanes.add_up<1>(0, lanes.count, place, &sum);
+    totals[place] += sum;
+  }
+};
+
+struct RoundTotals {
+  const OrderFreeAccumulator<double>* totals;
+  double* sums;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t place) const { sums[place] = totals[place].value(); }
 };
 
 template <class Scalar>

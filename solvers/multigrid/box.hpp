@@ -12,12 +12,14 @@ struct Cell {
 /// The extents of a grid.
 struct Box {
   int extent[3];
+  /// An axis on which the arrays go on past the box, with ghosts.
+  int open_axis = -1;
 
   KOKKOS_FORCEINLINE_FUNCTION int cells() const { return extent[0] * extent[1] * extent[2]; }
 
   /// The distance to the next cell along `axis`; zero where there is none, so that a stencil stays in bounds.
   KOKKOS_FORCEINLINE_FUNCTION int stride(int axis) const {
-    if (extent[axis] == 1) return 0;
+    if (extent[axis] == 1 && axis != open_axis) return 0;
     return (axis > 0 ? extent[0] : 1) * (axis > 1 ? extent[1] : 1);
   }
   KOKKOS_FORCEINLINE_FUNCTION int widest_stride() const { return max(stride(0), max(stride(1), stride(2))); }
@@ -54,6 +56,12 @@ struct Links {
     if (offsets == nullptr) return;
     IDEM_NO_UNROLL
     for (int k = offsets[row], last = offsets[row + 1]; k < last; ++k) visit(columns[k], weights[k]);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Real total(std::int64_t row, int column) const {
+    Real sum = 0;
+    for_each(row, [&](int other, Real weight) { sum += other == column ? weight : 0; });
+    return sum;
   }
 };
 

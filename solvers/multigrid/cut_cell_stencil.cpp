@@ -33,14 +33,15 @@ struct CellSurvey {
   template <class Link>
   KOKKOS_FORCEINLINE_FUNCTION void add_side(const InputsView& in, int g, const Cell& cell, int side, const Link& link) {
     const int other = in.neighbour(g, cell, side);
-    if (other < 0) {
+    if (other == no_node) {
       const bool dirichlet = !in.whole_diagonal && in.walls[side] == Wall::dirichlet && in.is_wall(cell, side);
       if (dirichlet) excess += 2 * checked(*in.face(g, cell, side, other));
       return;
     }
     const double weight = *in.face(g, cell, side, other);
     if (in.mask[other] == 0) return;
-    if (side >= 4 && in.vertical[0] != nullptr) check(in.vertical[1 - side % 2][other] == g, Fault::table, other);
+    if (side >= 4 && in.vertical[0] != nullptr)
+      check(in.vertical[1 - side % 2][other] == in.numbering.own.global + g, Fault::table, other);
     (other == g ? with_itself : couplings) += checked(weight);
     if (weight == 0 || other == g) return;
     if (!in.is_wall(cell, side) && other == g + (side % 2 == 1 ? 1 : -1) * in.box.stride(side / 2)) {
@@ -52,14 +53,10 @@ struct CellSurvey {
 
   template <class Link>
   KOKKOS_FORCEINLINE_FUNCTION void add_links(const InputsView& in, int g, const Link& link) {
-    const auto total = [&](int from, int to) {
-      double sum = 0;
-      in.links.for_each(from, [&](int other, double weight) { sum += other == to ? weight : 0; });
-      return sum;
-    };
     in.links.for_each(g, [&](int other, double weight) {
       if (in.mask[other] == 0) return;
-      check(!differ(total(g, other), total(other, g)), Fault::link, other);
+      if (in.numbering.is_own(other))
+        check(!differ(in.links.total(g, other), in.links.total(other, g)), Fault::link, other);
       (other == g ? with_itself : couplings) += checked(weight);
       if (weight != 0 && other != g) link(other, weight);
     });
@@ -91,6 +88,12 @@ struct IgnoreLink {
 };
 
 template <class Exec>
+std::int64_t global_number(const Exec& exec, const Numbering& numbering, int local) {
+  return evaluate<std::int64_t>(
+      derive_label, exec, KOKKOS_LAMBDA() { return numbering.global_of(local); });
+}
+
+template <class Exec>
 void report_fault(const Exec& exec, const InputsView& in) {
   const auto g = static_cast<int>(find_first(
       derive_label, exec, in.box.cells(), KOKKOS_LAMBDA(std::int64_t index) {
@@ -98,8 +101,8 @@ void report_fault(const Exec& exec, const InputsView& in) {
       }));
   const auto s = evaluate<CellSurvey>(
       derive_label, exec, KOKKOS_LAMBDA() { return survey(in, g, IgnoreLink{}); });
-  const std::string start = "idem::CutCellOperator: " + cell_name(in.box, g);
-  const auto other = [&] { return static_cast<std::int64_t>(s.faulty_value); };
+  const std::string start = "idem::CutCellOperator: " + in.name_of_own(g);
+  const auto other = [&] { return global_number(exec, in.numbering, static_cast<int>(s.faulty_value)); };
   if (s.fault == Fault::link)
     throw std::invalid_argument(concatenate(start, " has a link to cell ", other(), " without an equal one back"));
   if (s.fault == Fault::table)
@@ -178,13 +181,14 @@ CutCellStencil<Exec>::CutCellStencil(const Exec& exec, const InputsView& inputs)
   excess_ = allocate<decltype(excess_)>(exec, "idem::CutCellOperator::excess", padded);
   active_ = allocate<decltype(active_)>(exec, "idem::CutCellOperator::active", padded / strip_lanes);
   Kokkos::deep_copy(exec, flags_, 0);
-  view_ = {inputs.box,     {inputs.faces[0], inputs.faces[1], inputs.faces[2]},
-           flags_.data(),  excess_.data(),
-           active_.data(), {}};
+  view_ = {inputs.box, {}, flags_.data(), excess_.data(), active_.data(), {}};
 }
 
 template <class Exec>
-void CutCellStencil<Exec>::derive(const Exec& exec, const InputsView& inputs) {
+void CutCellStencil<Exec>::derive(const Exec& exec, const CutCellInputs<Exec>& given) {
+  given.share(exec);
+  const InputsView& inputs = given.view();
+  std::copy_n(inputs.faces, 3, view_.faces);
   const std::int64_t rows = whole_strips(inputs.box.cells());
   const bool may_link = inputs.links.offsets != nullptr || inputs.vertical[0] != nullptr ||
                         std::find(inputs.walls, inputs.walls + 6, Wall::periodic) != inputs.walls + 6;
@@ -194,9 +198,11 @@ void CutCellStencil<Exec>::derive(const Exec& exec, const InputsView& inputs) {
 
   const ExponentRange range = survey_cells(exec, inputs, view_, may_link ? link_offsets_.data() : nullptr);
   if (range.max_val == fault_exponent) report_fault(exec, inputs);
-  const bool any_active = range.min_val <= range.max_val;
-  least_exponent_ = any_active ? range.min_val : 0;
-  greatest_exponent_ = any_active ? range.max_val : 0;
+  given.check_crossing_links(exec);
+  const auto least = static_cast<int>(-greatest(given.ranks(), -std::int64_t{range.min_val}));
+  const auto most = static_cast<int>(greatest(given.ranks(), range.max_val));
+  least_exponent_ = least <= most ? least : 0;
+  greatest_exponent_ = least <= most ? most : 0;
   view_.active = gather_active_bits(exec, view_, active_.data()) == view_.box.cells() ? nullptr : active_.data();
 
   view_.links = {};

@@ -57,7 +57,7 @@ class CutCellStencil {
   CutCellStencil(const Exec& exec, const InputsView& inputs);
 
   /// Throws, naming a cell, if a weight in use is negative, not finite or not symmetric.
-  void derive(const Exec& exec, const InputsView& inputs);
+  void derive(const Exec& exec, const CutCellInputs<Exec>& given);
 
   const StencilView& view() const { return view_; }
   int link_count() const { return link_count_; }

@@ -4,8 +4,6 @@
 
 namespace idem::detail {
 
-inline constexpr int most_nodes_for_one_team = 1024;
-
 template <class Real, class Pass>
 struct PassStep {
   static constexpr int sums = 0;
@@ -23,7 +21,8 @@ struct PassStep {
 template <class Real>
 struct EnterStep {
   static constexpr int sums = 0;
-  Level<Real> level;
+  const Real* inverse_diagonal;
+  Real* u;
   const double* r;
   double scale;
   Gate gate;
@@ -34,7 +33,7 @@ struct EnterStep {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Strip& strip) const {
     strip.each([&](int lane) {
       const std::int64_t g = strip.first + lane;
-      level.u[g] = level.inverse_diagonal[g] * static_cast<Real>(scale * r[g]);
+      u[g] = inverse_diagonal[g] * static_cast<Real>(scale * r[g]);
     });
   }
 };
@@ -112,33 +111,66 @@ struct SmallLevels {
   }
 };
 
+template <class Real, class Exec>
+Arrival ghosts_for(Reads vector, const Exec& exec, const Tier<Real, Exec>& tier) {
+  if (vector == Reads::none) return {};
+  return start_sharing(exec, tier.halo.get(),
+                       vector == Reads::u   ? tier.level.u
+                       : vector == Reads::x ? tier.level.x
+                                            : tier.level.t);
+}
+
 template <class Real, class Exec, class... Each>
-void launch(const char* label, const Exec& exec, const Level<Real>* pair, Gate gate, Passes<Each...> /*passes*/) {
-  const Level<Real>&fine = pair[0], &coarse = pair[1];
+void launch(const char* label, const Exec& exec, const Tier<Real, Exec>* pair, Gate gate, Passes<Each...> /*passes*/) {
+  const Level<Real>&fine = pair[0].level, &coarse = pair[1].born;
   (sweep(label, exec,
          Each::on_coarse ? Domain(coarse.nodes, coarse.active_strips) : Domain(fine.nodes, fine.active_strips),
-         PassStep<Real, Each>{fine, coarse, gate}, {}, fine.nodes),
+         PassStep<Real, Each>{fine, coarse, gate}, {}, fine.nodes, ghosts_for(Each::reads, exec, pair[0])),
    ...);
 }
 
+/// Takes the right-hand side to where the level is worked on.
 template <class Real, class Exec>
-void Cycle<Real, Exec>::run(const Exec& exec, const Hierarchy<Real>& hierarchy, const double* r, double scale,
+void hand_down(const Exec& exec, const Tier<Real, Exec>& tier) {
+  if (!tier.moved) return;
+  tier.moved->start(exec, tier.born.u);
+  tier.moved->finish(exec, tier.born.u, tier.level.u);
+}
+
+template <class Real, class Exec>
+void hand_up(const Exec& exec, const Tier<Real, Exec>& tier) {
+  if (!tier.moved) return;
+  tier.moved->start(exec, tier.level.x, Route<Exec>::back);
+  tier.moved->finish(exec, tier.level.x, tier.born.x, Route<Exec>::back);
+}
+
+template <class Real, class Exec>
+void Cycle<Real, Exec>::run(const Exec& exec, const Hierarchy<Real, Exec>& hierarchy, const double* r, double scale,
                             const ProductSink& sink) {
-  const Level<Real>* const levels = hierarchy.levels.data();
-
-  const int bottom = static_cast<int>(hierarchy.levels.size()) - 1;
+  const Tier<Real, Exec>* const tiers = hierarchy.tiers.data();
+  const Level<Real>&entry = tiers[0].born, &finest = tiers[0].level;
+  const int bottom = static_cast<int>(hierarchy.tiers.size()) - 1;
   int small = 1;
-  while (levels[small].nodes > most_nodes_for_one_team) ++small;
+  while (tiers[small].whole_nodes() > most_nodes_for_one_team) ++small;
 
-  sweep("idem::Multigrid::enter", exec, {levels[0].nodes, levels[0].active_cells},
-        EnterStep<Real>{levels[0], r, scale, sink.gate});
-  for (int l = 0; l < small; ++l) launch("idem::Multigrid::down", exec, levels + l, sink.gate, WayDown{});
-  for_each_team("idem::Multigrid::small_levels", exec, 1, 0,
+  sweep("idem::Multigrid::enter", exec, hierarchy.cells,
+        EnterStep<Real>{entry.inverse_diagonal + hierarchy.first_cell, entry.u + hierarchy.first_cell, r, scale,
+                        sink.gate});
+  hand_down(exec, tiers[0]);
+  for (int l = 0; l < small; ++l) {
+    launch("idem::Multigrid::down", exec, tiers + l, sink.gate, WayDown{});
+    hand_down(exec, tiers[l + 1]);
+  }
+  for_each_team("idem::Multigrid::small_levels", exec, tiers[small].level.nodes > 0 ? 1 : 0, 0,
                 SmallLevels<Real>{hierarchy.levels_on_device, small, bottom, hierarchy.bottom_inverse, sink.gate});
-  for (int l = small - 1; l > 0; --l) launch("idem::Multigrid::up", exec, levels + l, sink.gate, WayUp{});
-  launch("idem::Multigrid::up", exec, levels, sink.gate, Passes<Prolong, SmoothOnce>{});
-  sweep("idem::Multigrid::leave", exec, {levels[0].nodes, levels[0].active_strips}, LeaveStep<Real>{levels[0], sink},
-        sink.partials);
+  for (int l = small - 1; l >= 0; --l) {
+    hand_up(exec, tiers[l + 1]);
+    l > 0 ? launch("idem::Multigrid::up", exec, tiers + l, sink.gate, WayUp{})
+          : launch("idem::Multigrid::up", exec, tiers, sink.gate, Passes<Prolong, SmoothOnce>{});
+  }
+  sweep("idem::Multigrid::leave", exec, {finest.nodes, finest.active_strips, hierarchy.partition.get()},
+        LeaveStep<Real>{finest, sink}, sink.partials, 0, ghosts_for(SmoothAgain::reads, exec, tiers[0]));
+  hand_up(exec, tiers[0]);
 }
 
 IDEM_INSTANTIATE(struct Cycle)

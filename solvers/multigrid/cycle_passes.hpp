@@ -59,11 +59,16 @@ KOKKOS_FORCEINLINE_FUNCTION Real times_diagonal(const Level<Real>& level, int no
   return inverse == 0 ? 0 : quotient;
 }
 
+/// The vector whose neighbours a pass reads, and so its ghosts.
+enum class Reads { none, u, x, t };
+
+template <Reads Vector>
 struct FinePass {
   static constexpr bool on_coarse = false;
+  static constexpr Reads reads = Vector;
 };
 
-struct SmoothFromZero : FinePass {
+struct SmoothFromZero : FinePass<Reads::u> {
   template <class Real, class Strip>
   KOKKOS_FORCEINLINE_FUNCTION static void run(const Level<Real>& fine, const Level<Real>& /*coarse*/,
                                               const Strip& strip) {
@@ -71,7 +76,7 @@ struct SmoothFromZero : FinePass {
   }
 };
 
-struct FormResidual : FinePass {
+struct FormResidual : FinePass<Reads::x> {
   template <class Real, class Strip>
   KOKKOS_FORCEINLINE_FUNCTION static void run(const Level<Real>& fine, const Level<Real>& /*coarse*/,
                                               const Strip& strip) {
@@ -83,6 +88,7 @@ struct FormResidual : FinePass {
 
 struct Restrict {
   static constexpr bool on_coarse = true;
+  static constexpr Reads reads = Reads::none;
 
   template <class Real, class Strip>
   KOKKOS_FORCEINLINE_FUNCTION static void run(const Level<Real>& fine, const Level<Real>& coarse, const Strip& strip) {
@@ -117,7 +123,7 @@ struct Restrict {
   }
 };
 
-struct Prolong : FinePass {
+struct Prolong : FinePass<Reads::none> {
   template <class Real, class Strip>
   KOKKOS_FORCEINLINE_FUNCTION static void run(const Level<Real>& fine, const Level<Real>& coarse, const Strip& strip) {
     // A node without a parent reads the zero in the margin.
@@ -125,7 +131,7 @@ struct Prolong : FinePass {
   }
 };
 
-struct SmoothOnce : FinePass {
+struct SmoothOnce : FinePass<Reads::x> {
   template <class Real, class Strip>
   KOKKOS_FORCEINLINE_FUNCTION static void run(const Level<Real>& fine, const Level<Real>& /*coarse*/,
                                               const Strip& strip) {
@@ -133,7 +139,7 @@ struct SmoothOnce : FinePass {
   }
 };
 
-struct SmoothAgain : FinePass {
+struct SmoothAgain : FinePass<Reads::t> {
   template <class Real, class Strip, class Observe>
   KOKKOS_FORCEINLINE_FUNCTION static void observed(const Level<Real>& fine, const Strip& strip,
                                                    const Observe& observe) {

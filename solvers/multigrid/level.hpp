@@ -38,7 +38,7 @@ struct Level {
   int stride[3];
   int cells, nodes;
   /// Strips with any active cell are swept whole, which is cheaper than masking: the others come out as zero.
-  ActiveBits active_cells, active_strips;
+  ActiveBits active_strips;
   /// Towards the next cell on each axis. These and the vectors have a margin of zeros as wide as the stencil.
   Weight* weights[3];
   Links<Real> links;
@@ -94,6 +94,15 @@ struct Level {
     return a.at[2] != b.at[2] ? 2 : 3;
   }
 };
+
+template <class Real>
+Level<Real> level_on(const Box& box) {
+  Level<Real> level{};
+  level.box = box;
+  for (int axis = 0; axis < 3; ++axis) level.stride[axis] = box.stride(axis);
+  level.cells = level.nodes = box.cells();
+  return level;
+}
 
 /// The cells of a finer level that one coarse cell covers: one or two on each axis.
 struct Block {

@@ -23,7 +23,7 @@ struct LocateFace {
       return in.faces[axis] + in.box.index(cell);
     }
     const int g = in.box.index(cell);
-    return in.face(g, cell, 2 * axis, in.walls[2 * axis] == Wall::periodic ? in.neighbour(g, cell, 2 * axis) : -1);
+    return in.face(g, cell, 2 * axis, in.regular_neighbour(g, cell, 2 * axis));
   }
 };
 
@@ -92,11 +92,12 @@ void check_indices(const Exec& exec, const char* what, const IntegerField<Exec>&
 
 /// `locate(index)` is the double to write, or null. Nothing is written unless all indices are below `bound`.
 template <class Exec, class Values, class Locate>
-void scatter_last_wins(const Exec& exec, const IntegerField<Exec>& indices, const Values& values, std::int64_t bound,
-                       Locate locate) {
+void scatter_last_wins(const Exec& exec, const Ranks& ranks, const IntegerField<Exec>& indices, const Values& values,
+                       std::int64_t bound, Locate locate) {
   require(indices.size() == values.size(), "idem::CutCellOperator: ", indices.size(), " indices came with ",
           values.size(), " values");
   check_indices(exec, "the indices", indices, bound);
+  meet(ranks);
   using Kernel = ScatterRound<Locate, IntegerField<Exec>, Values>;
   for (const auto round : {Kernel::clear, Kernel::bid, Kernel::write}) {
     for_each_index("idem::CutCellOperator::scatter", exec, indices.size(), Kernel{round, locate, indices, values});

@@ -88,6 +88,47 @@ Array<T, Exec> copy_of(const Exec& exec, const char* label, const std::vector<T>
   return array;
 }
 
+/// Counts what is added, and stores it if it has room.
+template <class T>
+struct Collector {
+  T* items = nullptr;
+  std::int64_t count = 0;
+
+  KOKKOS_INLINE_FUNCTION void add(const T& item) {
+    if (items != nullptr) items[count] = item;
+    ++count;
+  }
+};
+
+template <class T, class Visit>
+struct Collect {
+  Visit visit;
+  T* items;
+
+  KOKKOS_INLINE_FUNCTION std::int64_t operator()(std::int64_t i) const {
+    Collector<T> counter;
+    visit(i, counter);
+    return counter.count;
+  }
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i, std::int64_t start) const {
+    Collector<T> writer{items, start};
+    if (items != nullptr) visit(i, writer);
+  }
+};
+
+/// All that `visit(i, collector)` adds for i in [0, count), in order, on the host.
+template <class T, class Exec, class Visit>
+std::vector<T> collect(const char* label, const Exec& exec, std::int64_t count, const Visit& visit) {
+  Collect<T, Visit> pass{visit, nullptr};
+  std::vector<T> items(lay_out(label, exec, count, pass, pass));
+  if (items.empty()) return items;
+  const auto on_device = allocate<Array<T, Exec>>(exec, label, items.size());
+  pass.items = on_device.data();
+  lay_out(label, exec, count, pass, pass);
+  copy_to_host(exec, items.data(), on_device.data(), items.size());
+  return items;
+}
+
 /// A maximum that threads share. Most calls lose, and need no atomic operation.
 KOKKOS_FORCEINLINE_FUNCTION void raise(std::uint64_t* word, std::uint64_t value) {
   if (value > *const_cast<const volatile std::uint64_t*>(word)) Kokkos::atomic_fetch_max(word, value);

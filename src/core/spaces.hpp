@@ -1,7 +1,7 @@
 // The execution spaces for which kernels are compiled.
 #pragma once
 
-#include <Kokkos_Core.hpp>
+#include <idem/detail/compat.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
 #define IDEM_IF_DEVICE(apply, ...) apply(Kokkos::Cuda, __VA_ARGS__)
@@ -47,5 +47,11 @@ inline constexpr bool runs_on_host = Kokkos::SpaceAccessibility<Exec, Kokkos::Ho
 
 template <class T, class Exec>
 using Array = Kokkos::View<T*, typename Exec::memory_space>;
+
+/// It is allocated for the host, which may write it at once.
+template <class T, class Exec>
+Kokkos::View<T*, PinnedSpace<Exec>> allocate_pinned(const std::string& label, std::int64_t count) {
+  return Kokkos::View<T*, PinnedSpace<Exec>>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+}
 
 }  // namespace idem::detail

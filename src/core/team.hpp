@@ -29,11 +29,12 @@ struct HostTeam {
   KOKKOS_FORCEINLINE_FUNCTION static void barrier() {}
 
   /// Calls `function(strip)` on the strips of [first, last) in order. With `active`, `first` must start a strip.
+  /// The first strip leaves out `skipped` lanes.
   template <class Function>
   KOKKOS_FORCEINLINE_FUNCTION void each_strip(std::int64_t first, std::int64_t last, const Function& function,
-                                              ActiveBits active = nullptr) const {
-    for (; first < last; first += strip_lanes) {
-      std::uint32_t lanes = active == nullptr ? all_lanes : active[first / strip_lanes];
+                                              ActiveBits active = nullptr, int skipped = 0) const {
+    for (; first < last; first += strip_lanes, skipped = 0) {
+      std::uint32_t lanes = (active == nullptr ? all_lanes : active[first / strip_lanes]) & all_lanes << skipped;
       if (last - first < strip_lanes) lanes &= (1U << (last - first)) - 1;
       if (lanes == all_lanes) {
         function(HostStrip<true>{first, lanes});
@@ -56,16 +57,17 @@ struct DeviceTeam {
 
   template <class Function>
   KOKKOS_FORCEINLINE_FUNCTION void each_strip(std::int64_t first, std::int64_t last, const Function& function,
-                                              ActiveBits active = nullptr) const {
+                                              ActiveBits active = nullptr, int skipped = 0) const {
     const int lane = rank() & (strip_lanes - 1);
     const auto count = static_cast<int>(last - first);
+    const int start = rank() < skipped ? rank() + team_lanes : rank();
     if (active == nullptr) {
-      for (int offset = rank(); offset < count; offset += team_lanes)
+      for (int offset = start; offset < count; offset += team_lanes)
         function(DeviceStrip{first + (offset - lane), lane});
       return;
     }
     const std::uint32_t* const words = active + first / strip_lanes;
-    for (int offset = rank(); offset < count; offset += team_lanes) {
+    for (int offset = start; offset < count; offset += team_lanes) {
       if ((words[offset >> 5] >> lane & 1) != 0) function(DeviceStrip{first + (offset - lane), lane});
     }
   }
@@ -135,8 +137,8 @@ void for_each_team(const char* label, const Exec& exec, std::int64_t teams, std:
   if (teams == 0) return;
   if constexpr (!runs_on_host<Exec> && Kernel::scratch_doubles == 0) {
     // A range is cheaper to launch than a league.
-    using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::uint32_t>, Kokkos::LaunchBounds<team_lanes>>;
-    Kokkos::parallel_for(label, light_weight(Range(exec, 0, teams * team_lanes)), LooseLaunch<Kernel>{kernel});
+    using Threads = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::uint32_t>, Kokkos::LaunchBounds<team_lanes>>;
+    Kokkos::parallel_for(label, light_weight(Threads(exec, 0, teams * team_lanes)), LooseLaunch<Kernel>{kernel});
   } else if constexpr (!runs_on_host<Exec>) {
     DevicePolicy<Exec> league(exec, static_cast<int>(teams), team_lanes);
     league.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_doubles * sizeof(double)));

@@ -1,5 +1,9 @@
 #include <idem/detail/error.hpp>
-#include <idem/mpi.hpp>
+#include <idem/mpi_sum.hpp>
+
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
 
 #include <algorithm>
 
@@ -18,9 +22,25 @@ std::string message_of(const std::exception_ptr& failure) {
   }
 }
 
+bool says_it_is_gpu_aware() {
+#if defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_CUDA_AWARE_SUPPORT)
+  return MPIX_Query_cuda_support() != 0;
+#else
+  return false;
+#endif
+}
+
+/// MPI counts in int. Calls `function(first, count)` for pieces that it can take.
+template <class Function>
+void in_pieces(std::int64_t count, const Function& function) {
+  constexpr std::int64_t most = 1 << 25;
+  for (std::int64_t first = 0; first < count; first += most)
+    function(first, static_cast<int>(std::min(most, count - first)));
+}
+
 class MpiTransport final : public detail::Transport {
  public:
-  explicit MpiTransport(MPI_Comm original) {
+  MpiTransport(MPI_Comm original, bool gpu_aware) : gpu_aware_(gpu_aware) {
     check(MPI_Comm_dup(original, &communicator_), "MPI_Comm_dup");
     MPI_Comm_rank(communicator_, &rank_);
     MPI_Comm_size(communicator_, &size_);
@@ -37,9 +57,10 @@ class MpiTransport final : public detail::Transport {
 
   int rank() const override { return rank_; }
   int size() const override { return size_; }
+  bool takes_device_memory() const override { return gpu_aware_; }
+  Traffic traffic() const override { return traffic_; }
 
-  detail::Parcels gather(std::span<const std::byte> own, const std::exception_ptr& failure,
-                         bool for_all) const override {
+  detail::Parcels gather(std::span<const std::byte> own, const std::exception_ptr& failure, bool for_all) override {
     const std::vector<std::int64_t> sizes = agree(std::ssize(own), failure);
     if (std::ranges::max(sizes) == 0) return {};
     std::vector<int> counts(size_), starts(size_);
@@ -75,12 +96,68 @@ class MpiTransport final : public detail::Transport {
     return parcels;
   }
 
+  detail::Letters deal(const detail::Letters& letters) override {
+    std::vector<std::int64_t> lengths(size_);
+    std::ranges::transform(letters, lengths.begin(), [](const auto& letter) { return std::ssize(letter); });
+    check(MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT64_T, lengths.data(), 1, MPI_INT64_T, communicator_), "MPI_Alltoall");
+    constexpr std::int64_t word = sizeof(std::int64_t);
+    detail::Letters received(size_);
+    for (int r = 0; r < size_; ++r) {
+      received[r].resize(lengths[r]);
+      start_receiving({r, received[r].data(), lengths[r] * word});
+      start_sending({r, const_cast<std::int64_t*>(letters[r].data()), std::ssize(letters[r]) * word});
+    }
+    wait();
+    return received;
+  }
+
+  void add(std::int64_t* values, std::int64_t count) override { reduce(values, count, MPI_INT64_T, MPI_SUM); }
+  void raise(std::int64_t* values, std::int64_t count) override { reduce(values, count, MPI_INT64_T, MPI_MAX); }
+  void add(OrderFreeAccumulator<double>* values, std::int64_t count) override {
+    reduce(values, count, order_free_.datatype(), order_free_.operation());
+  }
+
+  void start_sending(const detail::Message& message) override {
+    in_pieces(message.bytes, [&](std::int64_t first, int bytes) {
+      check(MPI_Isend(static_cast<char*>(message.data) + first, bytes, MPI_BYTE, message.rank, 0, communicator_,
+                      &requests_.emplace_back()),
+            "MPI_Isend");
+      ++traffic_.messages;
+    });
+    traffic_.message_bytes += message.bytes;
+  }
+
+  void start_receiving(const detail::Message& message) override {
+    in_pieces(message.bytes, [&](std::int64_t first, int bytes) {
+      check(MPI_Irecv(static_cast<char*>(message.data) + first, bytes, MPI_BYTE, message.rank, 0, communicator_,
+                      &requests_.emplace_back()),
+            "MPI_Irecv");
+    });
+  }
+
+  void wait() override {
+    if (requests_.empty()) return;
+    check(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
+    requests_.clear();
+  }
+
  private:
-  /// MPI counts in int, so data travels in blocks.
+  /// What is gathered travels in blocks, so that an int can count it.
   static constexpr std::int64_t block_bytes = 64;
 
+  template <class T>
+  void reduce(T* values, std::int64_t count, MPI_Datatype datatype, MPI_Op operation) {
+    in_pieces(count, [&](std::int64_t first, int items) {
+      check(MPI_Allreduce(MPI_IN_PLACE, values + first, items, datatype, operation, communicator_), "MPI_Allreduce");
+      ++traffic_.reductions;
+    });
+    traffic_.reduction_bytes += count * static_cast<std::int64_t>(sizeof(T));
+  }
+
   /// Every rank's `value`, unless one has failed.
-  std::vector<std::int64_t> agree(std::int64_t value, const std::exception_ptr& failure) const {
+  std::vector<std::int64_t> agree(std::int64_t value, const std::exception_ptr& failure) {
+    ++traffic_.reductions;
+    traffic_.reduction_bytes += sizeof value;
     std::string message = failure ? message_of(failure) : "";
     if (failure) value = -1 - std::ssize(message);
     std::vector<std::int64_t> values(size_);
@@ -97,14 +174,18 @@ class MpiTransport final : public detail::Transport {
   MPI_Comm communicator_ = MPI_COMM_NULL;
   MPI_Datatype block_ = MPI_DATATYPE_NULL;
   int rank_ = 0, size_ = 1;
+  bool gpu_aware_;
+  OrderFreeReduction<double> order_free_;
+  std::vector<MPI_Request> requests_;
+  Traffic traffic_;
 };
 
 }  // namespace
 
-Ranks ranks(MPI_Comm communicator) {
+Ranks ranks(MPI_Comm communicator, const Options& options) {
   detail::require(is_running(), "idem::mpi::ranks: MPI is not initialised");
   detail::require(communicator != MPI_COMM_NULL, "idem::mpi::ranks: the communicator is MPI_COMM_NULL");
-  return Ranks(std::make_shared<MpiTransport>(communicator));
+  return Ranks(std::make_shared<MpiTransport>(communicator, options.gpu_aware.value_or(says_it_is_gpu_aware())));
 }
 
 void check(int code, const char* call) {

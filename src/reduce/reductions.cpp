@@ -54,48 +54,49 @@ struct ReductionStep {
 };
 
 template <class Exec, class Term, class T>
-double reduce(const char* label, const Exec& exec, ActiveBits active, Term term, Strided<T> x, Strided<T> y = {}) {
+double reduce(const char* label, const Exec& exec, Domain domain, Term term, Strided<T> x, Strided<T> y = {}) {
   return sum_for_host(label, exec, [&](PartialSums partials, double* result) {
     if (x.is_contiguous() && y.is_contiguous()) {
-      sweep(label, exec, {x.size, active}, ReductionStep<Term, T*>{term, x.data, y.data, result}, partials);
+      sweep(label, exec, domain, ReductionStep<Term, T*>{term, x.data, y.data, result}, partials);
     } else {
-      sweep(label, exec, {x.size, active}, ReductionStep<Term, Strided<T>>{term, x, y, result}, partials);
+      sweep(label, exec, domain, ReductionStep<Term, Strided<T>>{term, x, y, result}, partials);
     }
   });
 }
 
 template <class Scalar, class Exec>
-double ActiveReductions<Scalar, Exec>::dot(const Exec& exec, ActiveBits active, Vector x, Vector y) {
+double ActiveReductions<Scalar, Exec>::dot(const Exec& exec, Domain domain, Vector x, Vector y) {
   require(x.size == y.size, "idem::dot: x has ", x.size, " entries but y has ", y.size);
-  return reduce("idem::Reductions::dot", exec, active, terms::Product{}, x, y);
+  return reduce("idem::Reductions::dot", exec, domain, terms::Product{}, x, y);
 }
 
 template <class Scalar, class Exec>
 double Reductions<Scalar, Exec>::sum(const Exec& exec, Vector x) {
-  return reduce("idem::Reductions::sum", exec, nullptr, terms::Value{}, x);
+  return reduce("idem::Reductions::sum", exec, x.size, terms::Value{}, x);
 }
 
 template <class Scalar, class Exec>
-double ActiveReductions<Scalar, Exec>::norm1(const Exec& exec, ActiveBits active, Vector x) {
-  return reduce("idem::Reductions::norm1", exec, active, terms::Magnitude{}, x);
+double ActiveReductions<Scalar, Exec>::norm1(const Exec& exec, Domain domain, Vector x) {
+  return reduce("idem::Reductions::norm1", exec, domain, terms::Magnitude{}, x);
 }
 
 template <class Scalar, class Exec>
-double ActiveReductions<Scalar, Exec>::norm2(const Exec& exec, ActiveBits active, Vector x) {
+double ActiveReductions<Scalar, Exec>::norm2(const Exec& exec, Domain domain, Vector x) {
   const char* const label = "idem::Reductions::norm2";
-  const double squares = reduce(label, exec, active, terms::ScaledSquare{1}, x);
+  const double squares = reduce(label, exec, domain, terms::ScaledSquare{1}, x);
   // Above this bound, whatever was lost to underflow is far below the rounding error.
   if (squares >= 0x1p-900 && is_finite(squares)) return sqrt(squares);
-  const double largest = norm_max(exec, active, x);
+  const double largest = norm_max(exec, domain, x);
   if (largest == 0 || !is_finite(largest)) return largest;
   const double scale = normalising_scale(largest);
-  return sqrt(reduce(label, exec, active, terms::ScaledSquare{scale}, x)) / scale;
+  return sqrt(reduce(label, exec, domain, terms::ScaledSquare{scale}, x)) / scale;
 }
 
 template <class Scalar, class Exec>
-double ActiveReductions<Scalar, Exec>::norm_max(const Exec& exec, ActiveBits active, Vector x) {
+double ActiveReductions<Scalar, Exec>::norm_max(const Exec& exec, Domain domain, Vector x) {
   // The bits of magnitudes order as integers do, with NaN on top.
   std::int64_t largest = 0;
+  const ActiveBits active = domain.active;
   Kokkos::parallel_reduce(
       "idem::Reductions::norm_max", IndexRange<Exec>(exec, 0, x.size),
       KOKKOS_LAMBDA(std::int64_t i, std::int64_t & so_far) {
@@ -106,6 +107,7 @@ double ActiveReductions<Scalar, Exec>::norm_max(const Exec& exec, ActiveBits act
         so_far = max(so_far, bits & INT64_MAX);
       },
       Kokkos::Max<std::int64_t>(largest));
+  if (domain.partition != nullptr) largest = greatest(domain.partition->ranks(), largest);
   double result = 0;
   if (largest > 0) std::memcpy(&result, &largest, sizeof result);
   return result;
@@ -113,22 +115,22 @@ double ActiveReductions<Scalar, Exec>::norm_max(const Exec& exec, ActiveBits act
 
 template <class Scalar, class Exec>
 double Reductions<Scalar, Exec>::dot(const Exec& exec, Vector x, Vector y) {
-  return ActiveReductions<Scalar, Exec>::dot(exec, nullptr, x, y);
+  return ActiveReductions<Scalar, Exec>::dot(exec, x.size, x, y);
 }
 
 template <class Scalar, class Exec>
 double Reductions<Scalar, Exec>::norm1(const Exec& exec, Vector x) {
-  return ActiveReductions<Scalar, Exec>::norm1(exec, nullptr, x);
+  return ActiveReductions<Scalar, Exec>::norm1(exec, x.size, x);
 }
 
 template <class Scalar, class Exec>
 double Reductions<Scalar, Exec>::norm2(const Exec& exec, Vector x) {
-  return ActiveReductions<Scalar, Exec>::norm2(exec, nullptr, x);
+  return ActiveReductions<Scalar, Exec>::norm2(exec, x.size, x);
 }
 
 template <class Scalar, class Exec>
 double Reductions<Scalar, Exec>::norm_max(const Exec& exec, Vector x) {
-  return ActiveReductions<Scalar, Exec>::norm_max(exec, nullptr, x);
+  return ActiveReductions<Scalar, Exec>::norm_max(exec, x.size, x);
 }
 
 IDEM_INSTANTIATE(struct ActiveReductions)

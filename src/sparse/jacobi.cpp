@@ -55,11 +55,12 @@ LinearOperator<Scalar, Exec> make_csr_jacobi(const Exec& exec, const SharedCsr<S
 
 template <class Scalar, class Exec>
 Jacobi<Scalar, Exec>::Jacobi(const Exec& exec, const LinearOperator<Scalar, Exec>& a)
-    : LinearOperator<Scalar, Exec>(
-          detail::make_jacobi<Scalar>(exec, a.size(), [kernels = a.kernels()](const Exec& on, Scalar* out) {
-            if (kernels->is_stale()) kernels->refresh(on);
-            kernels->diagonal(on, out);
-          })) {}
+    : LinearOperator<Scalar, Exec>(detail::made_together(a.ranks(), [&] {
+        return detail::make_jacobi<Scalar>(exec, a.size(), [kernels = a.kernels()](const Exec& on, Scalar* out) {
+          if (kernels->is_stale()) kernels->refresh(on);
+          kernels->diagonal(on, out);
+        });
+      })) {}
 
 template <class Scalar, class Exec>
 Jacobi<Scalar, Exec>::Jacobi(const Exec& exec, const detail::SharedCsr<Scalar>& a)

@@ -3,7 +3,7 @@
 #include "sparse/null_space.hpp"
 
 #include <idem/detail/exponent.hpp>
-#include "reduce/sweep.hpp"
+#include "ranks/ghosted_array.hpp"
 
 namespace idem::detail {
 
@@ -33,7 +33,7 @@ struct RegionTotals {
 template <class Scalar, class Exec>
 RegionTotals add_up(const Exec& exec, const Array<int, Exec>& region, std::int64_t regions, std::int64_t* words,
                     const Scalar* v, double bound) {
-  const RegionTotals totals{words, regions, max<std::int64_t>(least_totals / regions, 1),
+  const RegionTotals totals{words, regions, max<std::int64_t>(least_totals / max<std::int64_t>(regions, 1), 1),
                             bound > 0 ? normalising_scale(bound) / 2 : 1};
   sweep_elements(
       "idem::NullSpace::clear", exec, regions * totals.copies * total_words,
@@ -101,21 +101,79 @@ std::int64_t label_regions(const Exec& exec, int* region, std::int64_t size) {
   return roots;
 }
 
+/// The regions of the nodes and their ghosts, numbered through all ranks.
+template <class Exec>
+GhostedArray<std::int64_t, Exec> share_regions(const Exec& exec, const Halo<Exec>& halo, const Array<int, Exec>& region,
+                                               std::int64_t first) {
+  GhostedArray<std::int64_t, Exec> regions;
+  regions.make_room(exec, "idem::NullSpace::regions", halo.numbering());
+  std::int64_t* const numbers = regions.data();
+  for_each_index(
+      "idem::NullSpace::share", exec, region.size(),
+      KOKKOS_LAMBDA(std::int64_t i) { numbers[i] = region(i) == Forest::ground ? -1 : first + region(i); });
+  halo.share(exec, numbers);
+  return regions;
+}
+
+template <class Exec>
+void renumber_regions(const Exec& exec, const Array<int, Exec>& region, const Array<int, Exec>& numbers) {
+  for_each_index(
+      "idem::NullSpace::renumber", exec, region.size(), KOKKOS_LAMBDA(std::int64_t i) {
+        if (region(i) != Forest::ground) region(i) = numbers(region(i));
+      });
+  fence(exec, "idem::NullSpace::renumber");
+}
+
 template <class Scalar, class Exec>
-NullSpace<Scalar, Exec>::NullSpace(const Exec& exec, std::int64_t size)
+NullSpace<Scalar, Exec>::NullSpace(const Exec& exec, std::int64_t size, Ranks ranks)
     : region_(allocate<Array<int, Exec>>(exec, "idem::NullSpace::region", size)),
       totals_(allocate<Array<std::int64_t, Exec>>(exec, "idem::NullSpace::totals",
-                                                  max(least_totals, size / 256) * total_words)) {}
+                                                  max(least_totals, size / 256) * total_words)),
+      ranks_(std::move(ranks)) {}
 
 template <class Scalar, class Exec>
 void NullSpace<Scalar, Exec>::number_regions(const Exec& exec) {
   regions_ = label_regions(exec, region_.data(), static_cast<std::int64_t>(region_.size()));
   reserve(exec, totals_, "idem::NullSpace::totals", regions_ * total_words);
+  shared_regions_ = 0;
+  is_empty_ = regions_ == 0;
+}
+
+template <class Scalar, class Exec>
+void NullSpace<Scalar, Exec>::join_ranks(const Exec& exec, const Halo<Exec>& halo, const ListPairs& list_pairs) {
+  const std::vector<std::int64_t> starts = starts_of(ranks_, regions_);
+  if (starts.back() == 0) return;
+  const Range own{starts[ranks_.rank()], starts[ranks_.rank() + 1]};
+  const MergedRegions merged =
+      merge_regions(ranks_, own, list_pairs(share_regions(exec, halo, region_, own.first).data()));
+  renumber_regions(exec, region_, copy_of(exec, "idem::NullSpace::numbers", merged.numbers));
+  regions_ = merged.count;
+  shared_regions_ = merged.shared;
+  reserve(exec, totals_, "idem::NullSpace::totals", regions_ * total_words);
+  is_empty_ = !on_any(ranks_, regions_ > 0);
+}
+
+template <class Scalar, class Exec>
+RegionTotals NullSpace<Scalar, Exec>::totals_of(const Exec& exec, const Scalar* v, double bound) const {
+  const RegionTotals totals = add_up(exec, region_, regions_, totals_.data(), v, bound);
+  if (shared_regions_ == 0) return totals;
+  // Ranks differ in their number of copies, so only the first of each region travels.
+  const std::int64_t stride = totals.copies * total_words;
+  std::vector<std::int64_t> all(shared_regions_ * stride), shared(shared_regions_ * total_words);
+  copy_to_host(exec, all.data(), totals.words, all.size());
+  const auto first_copy = [&](std::size_t k) -> std::int64_t& {
+    return all[k / total_words * stride + k % total_words];
+  };
+  for (std::size_t k = 0; k < shared.size(); ++k) shared[k] = first_copy(k);
+  add_across(ranks_, shared);
+  for (std::size_t k = 0; k < shared.size(); ++k) first_copy(k) = shared[k];
+  copy_to_device(exec, totals.words, all.data(), all.size());
+  return totals;
 }
 
 template <class Scalar, class Exec>
 void NullSpace<Scalar, Exec>::remove_means(const Exec& exec, Scalar* v, double bound) const {
-  const RegionTotals totals = add_up(exec, region_, regions_, totals_.data(), v, bound);
+  const RegionTotals totals = totals_of(exec, v, bound);
   const int* const region = region_.data();
   sweep_elements(
       "idem::NullSpace::remove", exec, static_cast<std::int64_t>(region_.size()), KOKKOS_LAMBDA(std::int64_t i) {
@@ -125,7 +183,7 @@ void NullSpace<Scalar, Exec>::remove_means(const Exec& exec, Scalar* v, double b
 
 template <class Scalar, class Exec>
 void NullSpace<Scalar, Exec>::means(const Exec& exec, const Scalar* v, double bound, Scalar* out) const {
-  const RegionTotals totals = add_up(exec, region_, regions_, totals_.data(), v, bound);
+  const RegionTotals totals = totals_of(exec, v, bound);
   const int* const region = region_.data();
   sweep_elements(
       "idem::NullSpace::means", exec, static_cast<std::int64_t>(region_.size()), KOKKOS_LAMBDA(std::int64_t i) {

@@ -3,7 +3,7 @@
 
 #include <idem/linear_operator.hpp>
 
-#include "reduce/sweep.hpp"
+#include "ranks/ghosted_array.hpp"
 #include "sparse/null_space.hpp"
 
 namespace idem::detail {
@@ -31,14 +31,19 @@ struct OwnResult {
 template <class Scalar, class Exec>
 class OperatorKernels {
  public:
-  explicit OperatorKernels(std::int64_t size);
+  /// `size` counts this rank's rows. All ranks must call.
+  explicit OperatorKernels(std::int64_t size, const Ranks& ranks = {});
   OperatorKernels(const OperatorKernels&) = delete;
   OperatorKernels& operator=(const OperatorKernels&) = delete;
   virtual ~OperatorKernels() = default;
 
   std::int64_t size() const { return size_; }
 
-  Domain domain() const { return {size_, active()}; }
+  const Ranks& ranks() const { return ranks_; }
+  Domain domain() const { return {size_, active(), partition_.get()}; }
+
+  /// Null on one rank. An x for `apply_and_dot` or `residual` has room for these ghosts, which the call fills.
+  virtual const Halo<Exec>* halo() const { return nullptr; }
 
   virtual void refresh(const Exec& /*exec*/) {}
   /// Whether it knows that it must be refreshed before use.
@@ -49,13 +54,13 @@ class OperatorKernels {
   /// y = Ax.
   virtual void apply(const Exec& exec, const Scalar* x, Scalar* y, Gate gate) const = 0;
   /// y = Ax, delivering x·y.
-  virtual void apply_and_dot(const Exec& exec, const Scalar* x, Scalar* y, const ProductSink& sink) const;
+  virtual void apply_and_dot(const Exec& exec, Scalar* x, Scalar* y, const ProductSink& sink) const;
   /// z = Ar, delivering r·z and q·z. An operator with its `own_result` leaves a fixed multiple of z there instead, and
   /// delivers r·z alone; ‖r‖ is then at most about one.
-  virtual void precondition(const Exec& exec, ActiveBits active, const Scalar* r, const Scalar* q, Scalar* z,
+  virtual void precondition(const Exec& exec, Domain domain, const Scalar* r, const Scalar* q, Scalar* z,
                             const ProductSink& sink) const;
   /// r = b − Ax, as accurately as the operator can.
-  virtual void residual(const Exec& exec, const Scalar* b, const Scalar* x, Scalar* r) const;
+  virtual void residual(const Exec& exec, const Scalar* b, Scalar* x, Scalar* r) const;
   /// Throws if the operator does not know its diagonal.
   virtual void diagonal(const Exec& exec, Scalar* out) const;
 
@@ -70,8 +75,22 @@ class OperatorKernels {
     return nullptr;
   }
 
+ protected:
+  /// Calls `use(x, arrival)`, on several ranks with a copy of x whose ghosts are on their way.
+  template <class Use>
+  void with_ghosts(const Exec& exec, const Scalar* x, const Use& use) const {
+    if (halo() == nullptr) return use(x, Arrival{});
+    Scalar* const copy = ghosted_copy(exec, x);
+    use(copy, halo()->start_sharing(exec, copy));
+  }
+
  private:
+  Scalar* ghosted_copy(const Exec& exec, const Scalar* x) const;
+
   std::int64_t size_;
+  Ranks ranks_;
+  std::shared_ptr<const Partition> partition_;
+  mutable GhostedArray<Scalar, Exec> ghosted_;
 };
 
 }  // namespace idem::detail

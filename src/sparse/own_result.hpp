@@ -10,7 +10,7 @@ namespace idem::detail {
 
 template <class Exec>
 double cycle_input_scale(const Exec& exec, Domain domain, const double* x) {
-  const double largest = ActiveReductions<double, Exec>::norm_max(exec, domain.active, {x, domain.size});
+  const double largest = ActiveReductions<double, Exec>::norm_max(exec, domain, {x, domain.size});
   return largest > 0 && is_finite(largest) ? normalising_scale(largest) : 1;
 }
 

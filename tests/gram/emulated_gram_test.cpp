@@ -14,7 +14,7 @@ BothGrams emulated_grams(const Model& model, Layout layout, std::int64_t scratch
                                      [](const detail::League& league, const auto& kernel) { emulate(league, kernel); });
   };
   const PlacedModel<double, Exec> placed(model, layout);
-  detail::GramAssembly<double, Exec> assembly(Exec(), placed.design(), {},
+  detail::GramAssembly<double, Exec> assembly(Exec(), placed.design(), {}, {},
                                               [&](const auto& /*plan*/) { return traverse; });
   return grams_from(assembly, model, placed, cuts);
 }

@@ -1,3 +1,5 @@
+#include <idem/detail/error.hpp>
+
 #include "apps/app_test.hpp"
 
 namespace idem::test {
@@ -33,6 +35,44 @@ struct UnderMpirun : AppTest {
     EXPECT_EQ(out, "");
   }
 };
+
+TEST_F(UnderMpirun, AGridIsSharedOut) {
+  expect_one_result("idem-cg", "--problem=spheres --size=43 --solution=p.npy", "p.npy");
+  Random random(2);
+  const auto write = [&](const char* name, std::int64_t rows, std::int64_t columns) {
+    Values values = random.uniforms(rows * columns);
+    for (double& value : values) value += 1.5;
+    io::write_array(folder / name, {{rows, columns}, values});
+  };
+  write("x.npy", 3, 8);
+  write("y.npy", 4, 7);
+  write("b.npy", 21, 2);
+  folder.write("l.mtx", "%%MatrixMarket matrix coordinate real symmetric\n21 21 1\n20 2 0.5\n");
+  expect_one_result("idem-cg",
+                    "--x-faces=x.npy --y-faces=y.npy --links=l.mtx --east-wall=dirichlet --right-hand-side=b.npy "
+                    "--initial-guess=b.npy --solution=p.npy",
+                    "p.npy");
+}
+
+TEST_F(UnderMpirun, AMatrixIsSharedOut) {
+  std::string text = "%%MatrixMarket matrix coordinate real symmetric\n700 700 1399\n1 1 2\n";
+  for (int i = 2; i <= 700; ++i) text += detail::concatenate(i, ' ', i, " 2\n", i, ' ', i - 1, " -1\n");
+  folder.write("a.mtx", text);
+  expect_one_result("idem-cg", "--matrix=a.mtx --preconditioner=jacobi --solution=p.npy", "p.npy");
+  expect_one_result("idem-cg", "--matrix=a.mtx --solution=p.npy", "p.npy");
+  EXPECT_EQ(json()["preconditioner"], "amg");
+}
+
+TEST_F(UnderMpirun, ADesignIsSharedOut) {
+  Random random(3);
+  io::write_array(folder / "x.npy", {{2, 301, 5}, random.uniforms(2 * 301 * 5)});
+  io::write_array(folder / "y.npy", {{2, 301}, random.uniforms(2 * 301)});
+  io::write_array(folder / "w.npy", {{301}, Values(301, 0.3)});
+  expect_one_result("idem-gram",
+                    "--design=x.npy --weights=w.npy --response=y.npy --weighted-gram=g.npy --basis=t.npy "
+                    "--coefficients=c.npy",
+                    "c.npy");
+}
 
 TEST_F(UnderMpirun, EigenproblemsAreSharedOut) {
   Random random(1);
@@ -72,9 +112,14 @@ TEST_F(UnderMpirun, AnyFailureEndsAllRanksWithOneMessage) {
   EXPECT_EQ(run_on(1, "idem-eigen", "--matrix=a.csv" + second), 2);
   expect_one_message("absent.npy: cannot read");
 
-  EXPECT_EQ(run_on(1, "idem-cg", "--matrix=a.csv"), 0) << err;
-  EXPECT_EQ(run_on(2, "idem-cg", "--matrix=a.csv"), 2);
-  expect_one_message("runs on one rank, but was started on 2");
+  EXPECT_EQ(run_on(2, "idem-cg", "--matrix=a.csv --preconditioner=amg"), 2);
+  expect_one_message("algebraic multigrid runs on one rank");
+
+  // The bad weight is on the last rank.
+  folder.write("x.csv", "1,1,1\n1,1,1\n1,-1,1\n");
+  folder.write("y.csv", "1,1\n1,1\n1,1\n1,1\n");
+  EXPECT_EQ(run_on(3, "idem-cg", "--x-faces=x.csv --y-faces=y.csv"), 2);
+  expect_one_message("cell 4 = (0, 2, 0) has a weight of -1");
 }
 
 }  // namespace

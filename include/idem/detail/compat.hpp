@@ -22,6 +22,15 @@ struct JoinByAddition {
 #endif
 };
 
+/// Host memory that the kernels of `Exec` can reach.
+template <class Exec>
+#ifdef KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
+using PinnedSpace = std::conditional_t<Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible,
+                                       Kokkos::HostSpace, Kokkos::SharedHostPinnedSpace>;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 template <class Exec>
 void fence(const Exec& exec, [[maybe_unused]] const char* label) {
 #if KOKKOS_VERSION < 30700

@@ -39,6 +39,7 @@ struct Csr {
 /// A Csr together with a reference that keeps its Views allocated.
 template <class Scalar>
 struct SharedCsr : Csr<Scalar> {
+  std::int64_t column_count = 0;
   std::shared_ptr<const void> owner;
 };
 
@@ -55,12 +56,12 @@ IndexArray index_array(const View& view) {
 template <class Scalar, class Exec, CrsMatrixLike Matrix>
 SharedCsr<Scalar> share_csr(const Matrix& a) {
   const auto values = strided<const Scalar, Exec>(a.values);
-  require(a.numRows() == a.numCols(), "idem: the matrix must be square, but is ", a.numRows(), " by ", a.numCols());
   require(values.is_contiguous(), "idem: a matrix's values must be contiguous, but have stride ", values.stride);
   require(a.graph.entries.extent(0) == a.values.extent(0), "idem: the matrix has ", a.graph.entries.extent(0),
           " column indices but ", values.size, " values");
   return {{static_cast<std::int64_t>(a.numRows()), values.size, index_array<Exec>(a.graph.row_map),
            index_array<Exec>(a.graph.entries), values.data},
+          static_cast<std::int64_t>(a.numCols()),
           std::make_shared<const Matrix>(a)};
 }
 
