@@ -1,6 +1,7 @@
 add_library(idem_app STATIC
   cg/coefficient_files.cpp
-  cg/inputs.cpp cg/share.cpp
+  cg/inputs.cpp
+  cg/share.cpp
   common/command_line.cpp
   common/report.cpp
   common/world.cpp
@@ -48,6 +49,9 @@ idem_add_program(idem-example-amg examples/elastic_truss.cpp idem::amg)
 idem_add_program(idem-example-eigen examples/gauss_legendre.cpp idem::eigen)
 idem_add_program(idem-example-gram examples/location_scale.cpp idem::gram)
 idem_add_program(idem-example-spline examples/penalised_spline.cpp idem::fit)
+if(IDEM_ENABLE_MPI)
+  idem_add_program(idem-example-mpi examples/poisson_on_ranks.cpp idem::multigrid idem::mpi)
+endif()
 add_subdirectory(examples/embedding)
 idem_compile(idem-example-cg)
 add_subdirectory(examples/flow)

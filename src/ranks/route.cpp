@@ -111,9 +111,9 @@ void Route<Exec>::send(const Exec& exec, const void* from, int bytes, Direction 
   fence(exec, label);
   Transport& transport = mailbox_->ranks().transport();
   for (const Peer& peer : target.peers)
-    transport.start_receiving({peer.rank, in + peer.first * bytes, peer.count * bytes});
+    transport.start_receiving(Message{peer.rank, in + peer.first * bytes, peer.count * bytes});
   for (const Peer& peer : source.peers)
-    transport.start_sending({peer.rank, out + peer.first * bytes, peer.count * bytes});
+    transport.start_sending(Message{peer.rank, out + peer.first * bytes, peer.count * bytes});
 }
 
 template <class Exec>

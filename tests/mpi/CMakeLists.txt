@@ -3,7 +3,7 @@ set(environment OMP_NUM_THREADS=2 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive OM
                 OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_plm=isolated)
 
 add_executable(idem-mpi-tests cg_test.cpp cut_cell_test.cpp gram_test.cpp ranks_test.cpp
-               ../gram/model.cpp ../support/grids.cpp ../support/support.cpp ../../apps/cg/share.cpp)
+               ../gram/model.cpp ../support/grids.cpp ../support/support.cpp)
 idem_compile(idem-mpi-tests)
 target_include_directories(idem-mpi-tests PRIVATE ..)
 target_link_libraries(idem-mpi-tests PRIVATE idem_app idem::idem GTest::gmock)
@@ -22,4 +22,5 @@ target_compile_definitions(idem-mpi-app-tests PRIVATE "IDEM_MPIEXEC=\"'${MPIEXEC
 target_link_libraries(idem-mpi-app-tests PRIVATE idem_app GTest::gmock_main nlohmann_json::nlohmann_json)
 add_dependencies(idem-mpi-app-tests idem-cg idem-eigen idem-gram idem-kronecker)
 add_test(NAME ranks_apps COMMAND idem-mpi-app-tests --gtest_brief=1)
-set_tests_properties(ranks_apps PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
+add_test(NAME example_mpi COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:idem-example-mpi>)
+set_tests_properties(ranks_apps example_mpi PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
