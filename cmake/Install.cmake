@@ -17,3 +17,11 @@ configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/idemConfig.cmake.in" "$
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/idemConfigVersion.cmake" COMPATIBILITY SameMinorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/package/idemConfig.cmake" "${PROJECT_BINARY_DIR}/package/idemConfigVersion.cmake"
               "${CMAKE_CURRENT_LIST_DIR}/TeuchosTarget.cmake" DESTINATION "${idem_config_dir}")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SOURCE_GENERATOR "")
+  set(CPACK_PACKAGE_VENDOR Idem)
+  set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+  include(CPack)
+endif()

@@ -11,6 +11,7 @@ add_library(idem_host_tests OBJECT
   eigen/dense_problems.cpp
   eigen/problems.cpp
   gram/model.cpp
+  io/fuzz_test.cpp
   io/io_test.cpp
   kronecker/query_test.cpp
   params/params_test.cpp
@@ -24,9 +25,11 @@ add_executable(idem-tests
   main.cpp
   amg/amg_test.cpp
   amg/hard_matrices_test.cpp
+  c/c_interface_test.cpp
   cg/cg_interface_test.cpp
   cg/cg_outcome_test.cpp
   cg/singular_test.cpp
+  core/instance_test.cpp
   core/primitives_test.cpp
   dense/product_test.cpp
   eigen/owner_test.cpp
@@ -53,7 +56,7 @@ if(IDEM_ENABLE_SPECTRUM)
   target_sources(idem-tests PRIVATE spectrum/spectrum_test.cpp spectrum/summary_test.cpp)
   target_include_directories(idem-tests SYSTEM PRIVATE "${IDEM_FFTW_INCLUDE_DIR}")
   add_dependencies(idem-tests idem-spectrum)
-  add_test(NAME example_spectrum COMMAND idem-example-spectrum)
+  set_source_files_properties(core/instance_test.cpp PROPERTIES COMPILE_DEFINITIONS IDEM_HAS_SPECTRUM)
 endif()
 # The team-level solver is compiled with a user's flags, contraction included.
 add_library(idem_team_tests OBJECT eigen/team_test.cpp)
@@ -80,16 +83,13 @@ if(IDEM_ENABLE_MPI)
   add_subdirectory(mpi)
 endif()
 
-add_test(NAME example_amg COMMAND idem-example-amg)
-add_test(NAME example_cg COMMAND idem-example-cg)
-add_test(NAME example_eigen COMMAND idem-example-eigen)
-add_test(NAME example_gram COMMAND idem-example-gram)
-add_test(NAME example_spline COMMAND idem-example-spline)
-add_test(NAME example_flow COMMAND idem-example-flow 16 6)
+# The tests of tests/embedding are built by a user's project; this copy is for the linter.
+add_library(idem_callers_flags OBJECT EXCLUDE_FROM_ALL embedding/callers_flags.cpp)
+target_link_libraries(idem_callers_flags PRIVATE idem::cg)
 
-foreach(mode installed subproject)
+foreach(mode package git)
   add_test(NAME embedding_${mode} COMMAND ${CMAKE_COMMAND} -DMODE=${mode} "-DIDEM_SOURCE=${PROJECT_SOURCE_DIR}"
     "-DIDEM_BUILD=${PROJECT_BINARY_DIR}" "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
-    "-DKokkos_DIR=${Kokkos_DIR}" "-DKokkosKernels_DIR=${KokkosKernels_DIR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/embedding/run.cmake")
+    "-DSPECTRUM=${IDEM_ENABLE_SPECTRUM}" "-DKokkos_DIR=${Kokkos_DIR}" "-DKokkosKernels_DIR=${KokkosKernels_DIR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/embedding/run.cmake")
   set_tests_properties(embedding_${mode} PROPERTIES LABELS embedding)
 endforeach()

@@ -22,13 +22,25 @@ std::string message_of(const std::exception_ptr& failure) {
   }
 }
 
-bool says_it_is_gpu_aware() {
 #if defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_CUDA_AWARE_SUPPORT)
-  return MPIX_Query_cuda_support() != 0;
-#else
-  return false;
-#endif
+/// Before version 5, Open MPI's query says only how it was built. conda-forge's has the support, but turned off.
+bool says_it_is_gpu_aware() {
+  if (MPIX_Query_cuda_support() == 0) return false;
+  int provided = 0, index = 0, count = 0, is_on = 0;
+  MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
+  if (MPI_T_init_thread(MPI_THREAD_SINGLE, &provided) != MPI_SUCCESS) return false;
+  if (MPI_T_cvar_get_index("opal_cuda_support", &index) != MPI_SUCCESS) {
+    is_on = OMPI_MAJOR_VERSION >= 5 ? 1 : 0;
+  } else if (MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count) == MPI_SUCCESS) {
+    MPI_T_cvar_read(handle, &is_on);
+    MPI_T_cvar_handle_free(&handle);
+  }
+  MPI_T_finalize();
+  return is_on != 0;
 }
+#else
+bool says_it_is_gpu_aware() { return false; }
+#endif
 
 /// MPI counts in int. Calls `function(first, count)` for pieces that it can take.
 template <class Function>
@@ -185,7 +197,8 @@ class MpiTransport final : public detail::Transport {
 Ranks ranks(MPI_Comm communicator, const Options& options) {
   detail::require(is_running(), "idem::mpi::ranks: MPI is not initialised");
   detail::require(communicator != MPI_COMM_NULL, "idem::mpi::ranks: the communicator is MPI_COMM_NULL");
-  return Ranks(std::make_shared<MpiTransport>(communicator, options.gpu_aware.value_or(says_it_is_gpu_aware())));
+  return Ranks(
+      std::make_shared<MpiTransport>(communicator, options.gpu_aware ? *options.gpu_aware : says_it_is_gpu_aware()));
 }
 
 void check(int code, const char* call) {

@@ -2,11 +2,13 @@
 
 #include "io/text.hpp"
 
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 #include <Teuchos_StringInputSource.hpp>
 #include <Teuchos_XMLObject.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace idem::params {
 namespace {
@@ -42,10 +44,40 @@ void copy_yaml(const Path& path, const YAML::Node& map, ParameterList& list, int
   }
 }
 
+/// At a stray comma yaml-cpp starts one empty document after another, until memory runs out.
+class ProgressWatch final : public YAML::EventHandler {
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+
+ public:
+  void OnDocumentStart(Mark mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "a stray ',' or '?'");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, YAML::anchor_t) override {}
+  void OnAlias(Mark, YAML::anchor_t) override {}
+  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
+  void OnSequenceStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int last_start_ = -1;
+};
+
+std::vector<YAML::Node> documents_in(const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  for (ProgressWatch watch; parser.HandleNextDocument(watch);) {
+  }
+  return YAML::LoadAll(text);
+}
+
 ParameterList from_yaml(const Path& path, const std::string& text) {
   ParameterList list(path.string());
   try {
-    for (const YAML::Node& document : YAML::LoadAll(text)) {
+    for (const YAML::Node& document : documents_in(text)) {
       if (document.IsNull()) continue;
       if (!document.IsMap())
         io::fail(place(path, document.Mark().line + 1), "expected lines of the form 'Name: value'");

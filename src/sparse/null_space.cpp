@@ -143,6 +143,8 @@ template <class Scalar, class Exec>
 void NullSpace<Scalar, Exec>::join_ranks(const Exec& exec, const Halo<Exec>& halo, const ListPairs& list_pairs) {
   const std::vector<std::int64_t> starts = starts_of(ranks_, regions_);
   if (starts.back() == 0) return;
+  // Without a region here, the forest was left as it grew.
+  if (regions_ == 0) fill("idem::NullSpace::label", exec, region_.data(), region_.size(), +Forest::ground);
   const Range own{starts[ranks_.rank()], starts[ranks_.rank() + 1]};
   const MergedRegions merged =
       merge_regions(ranks_, own, list_pairs(share_regions(exec, halo, region_, own.first).data()));

@@ -57,6 +57,18 @@ TEST(RowsOnRanks, SingularRegionsCrossThem) {
   }
 }
 
+TEST(RowsOnRanks, OnlySomeHaveASingularRegion) {
+  // Two chains, of which the first is tied down at its end.
+  std::vector<Entry> entries{{199, 199, 1}};
+  for (int i = 1; i < 300; ++i) {
+    if (i != 200) entries.insert(entries.end(), {{i, i, 1}, {i - 1, i - 1, 1}, {i, i - 1, -1}, {i - 1, i, -1}});
+  }
+  const io::SparseMatrix a = from_entries(300, entries);
+  Random random(5);
+  for (int trial = 0; trial < 6; ++trial)
+    EXPECT_EQ(expect_the_solve_of_one_process(random, a, random.uniforms(300)).status, CgStatus::inconsistent);
+}
+
 TEST(RowsOnRanks, CallbacksProductsAndGuesses) {
   const Ranks ranks = world();
   Random random(3);

@@ -5,40 +5,51 @@
 
 namespace idem::test {
 
-template <class Work>
-void expect_no_allocation_and_labelled_kernels(const Work& work) {
+struct Event {
+  std::string label;
+  std::uint32_t instance;
+};
+
+struct Events {
+  std::vector<Event> kernels, fences;
+  std::vector<std::string> allocations;
+  /// Whether or not they were freed again.
+  double allocated_bytes = 0;
+};
+
+inline Events events_of(const std::function<void()>& work) {
   namespace tools = Kokkos::Tools::Experimental;
-  static std::vector<std::string> allocations, kernels;
-  allocations.clear();
-  kernels.clear();
-  const auto on_kernel = [](const char* label, std::uint32_t, std::uint64_t*) { kernels.emplace_back(label); };
+  static Events events;
+  events = Events();
+  const auto on_kernel = [](const char* label, std::uint32_t instance, std::uint64_t*) {
+    events.kernels.push_back({label, instance});
+  };
   const tools::EventSet before = tools::get_callbacks();
   tools::set_begin_parallel_for_callback(on_kernel);
   tools::set_begin_parallel_reduce_callback(on_kernel);
+  tools::set_begin_parallel_scan_callback(on_kernel);
+  tools::set_begin_fence_callback([](const char* label, std::uint32_t instance, std::uint64_t*) {
+    events.fences.push_back({label, instance});
+  });
   // Kokkos 4.6 reports an allocation of no bytes for every launch of a team kernel.
   tools::set_allocate_data_callback(
       [](Kokkos_Profiling_SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
-        if (bytes > 0) allocations.emplace_back(label);
+        if (bytes > 0) events.allocations.emplace_back(label);
+        events.allocated_bytes += static_cast<double>(bytes);
       });
   work();
   tools::set_callbacks(before);
-  EXPECT_THAT(allocations, testing::IsEmpty());
-  EXPECT_FALSE(kernels.empty());
-  EXPECT_THAT(kernels, testing::Each(testing::StartsWith("idem::")));
+  return events;
 }
 
-/// The bytes that `work` allocates through Kokkos, whether or not it frees them again.
-template <class Work>
-double bytes_allocated_by(const Work& work) {
-  namespace tools = Kokkos::Tools::Experimental;
-  static std::uint64_t total;
-  total = 0;
-  const tools::EventSet before = tools::get_callbacks();
-  tools::set_allocate_data_callback(
-      [](Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t bytes) { total += bytes; });
-  work();
-  tools::set_callbacks(before);
-  return static_cast<double>(total);
+inline Events expect_no_allocation_and_labelled_kernels(const std::function<void()>& work) {
+  Events events = events_of(work);
+  EXPECT_THAT(events.allocations, testing::IsEmpty());
+  EXPECT_FALSE(events.kernels.empty());
+  for (const Event& kernel : events.kernels) EXPECT_THAT(kernel.label, testing::StartsWith("idem::"));
+  return events;
 }
+
+inline double bytes_allocated_by(const std::function<void()>& work) { return events_of(work).allocated_bytes; }
 
 }  // namespace idem::test

@@ -40,6 +40,15 @@ void fence(const Exec& exec, [[maybe_unused]] const char* label) {
 #endif
 }
 
+/// Before 3.7 Kokkos does not say, and can be started again.
+inline bool kokkos_has_ended() {
+#if KOKKOS_VERSION < 30700
+  return false;
+#else
+  return Kokkos::is_finalized();
+#endif
+}
+
 /// As NumPy does. Faulting in small pages would otherwise take a fifth of a CPU's set-up.
 inline void ask_for_huge_pages([[maybe_unused]] const void* data, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
