@@ -11,7 +11,8 @@ idem_add_library(multigrid
   multigrid/cycle.cpp
   multigrid/level_sharing.cpp
   multigrid/multigrid.cpp
-  multigrid/plane_pairing.cpp)
+  multigrid/plane_pairing.cpp
+  multigrid/slabs.cpp)
 target_link_libraries(idem_multigrid PUBLIC idem::cg)
 
 idem_add_library(amg

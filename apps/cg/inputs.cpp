@@ -52,15 +52,16 @@ bool is_easy_for_jacobi(const io::SparseMatrix& a) {
 
 io::Array read_vectors(const std::filesystem::path& path, std::int64_t rows,
                        const std::vector<std::int64_t>& grid_shape, io::Entries entries) {
-  io::Array array = io::read_array(path, entries);
-  auto& shape = array.shape;
-  if (shape == grid_shape) return array;
-  if (shape.empty() || shape.size() > 2)
-    io::fail(path, "expected a vector, columns of vectors or the shape of the grid, but found another shape of ",
-             shape.size(), " axes");
-  if (rows != 1 && shape == std::vector<std::int64_t>{1, rows}) shape = {rows};
-  if (shape[0] != rows) io::fail(path, "it has ", shape[0], " rows, but the matrix has ", rows);
-  if (shape.size() == 2 && shape[1] == 0) io::fail(path, "it has no columns");
+  const std::vector<std::int64_t> one_row{1, rows};
+  io::Array array = io::read_array(path, entries, [&](const std::vector<std::int64_t>& shape) {
+    if (shape == grid_shape || shape == one_row) return;
+    if (shape.empty() || shape.size() > 2)
+      io::fail(path, "expected a vector, columns of vectors or the shape of the grid, but found another shape of ",
+               shape.size(), " axes");
+    if (shape[0] != rows) io::fail(path, "it has ", shape[0], " rows, but the matrix has ", rows);
+    if (shape.size() == 2 && shape[1] == 0) io::fail(path, "it has no columns");
+  });
+  if (rows != 1 && array.shape == one_row && array.shape != grid_shape) array.shape = {rows};
   return array;
 }
 

@@ -24,6 +24,18 @@ inline void bind(params::Schema& schema, Backend& backend) {
   schema.add("Backend", backend, names, "Where to run");
 }
 
+/// `run_app` with the parameters of `Settings` and the back end. It calls `run(settings, invocation, backend)`.
+template <class Settings, class Run>
+int run_app_with(const About& about, int argc, char** argv, const Run& run) {
+  Settings settings;
+  Backend backend{};
+  params::Schema schema;
+  bind(schema, settings);
+  bind(schema, backend);
+  return run_app(about, schema, argc, argv,
+                 [&](const Invocation& invocation) { return run(settings, invocation, backend); });
+}
+
 /// Returns `work(exec)`.
 template <class Work>
 auto on_backend(const Invocation& invocation, Backend backend, const Work& work) {

@@ -76,10 +76,9 @@ int run_app(const About& about, const params::Schema& schema, int argc, char** a
   try {
     // A rank that fails on its own meets the others wherever they next wait, here at the latest.
     return ranks.gather([&] { return std::vector{run_here()}; }).front();
-  } catch (const std::bad_alloc&) {
-    if (ranks.rank() == 0) std::cerr << about.name << ": the problem does not fit in memory\n";
   } catch (const std::exception& error) {
-    if (ranks.rank() == 0) std::cerr << about.name << ": " << error.what() << '\n';
+    const char* const cause = detail::is_lack_of_memory(error) ? "the problem does not fit in memory" : error.what();
+    if (ranks.rank() == 0) std::cerr << about.name << ": " << cause << '\n';
   }
   return bad_input;
 }

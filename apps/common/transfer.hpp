@@ -14,13 +14,27 @@ namespace idem::app {
 template <class Scalar, class Exec, class Offset = std::int64_t>
 using Matrix = KokkosSparse::CrsMatrix<Scalar, int, Kokkos::Device<Exec, typename Exec::memory_space>, void, Offset>;
 
+/// Conversions go through a buffer of this many entries, so that a second copy of the whole is never made.
+inline constexpr std::size_t piece_entries = 1 << 18;
+
+template <class To, class Exec, class From>
+detail::Array<To, Exec> upload(const Exec& exec, std::span<const From> values) {
+  auto array = detail::allocate<detail::Array<To, Exec>>(exec, "idem::app::input", values.size());
+  if constexpr (std::is_same_v<To, From>) {
+    detail::copy_to_device(exec, array.data(), values.data(), values.size());
+  } else {
+    std::vector<To> piece;
+    for (std::size_t done = 0; done < values.size(); done += piece.size()) {
+      piece.assign(values.begin() + done, values.begin() + std::min(done + piece_entries, values.size()));
+      detail::copy_to_device(exec, array.data() + done, piece.data(), piece.size());
+    }
+  }
+  return array;
+}
+
 template <class To, class Exec, class From>
 detail::Array<To, Exec> upload(const Exec& exec, const std::vector<From>& values) {
-  if constexpr (!std::is_same_v<To, From>) {
-    return upload<To>(exec, std::vector<To>(values.begin(), values.end()));
-  } else {
-    return detail::copy_of(exec, "idem::app::input", values);
-  }
+  return upload<To>(exec, std::span<const From>(values));
 }
 
 template <class Scalar, class Offset = std::int64_t, class Exec>
@@ -44,31 +58,27 @@ struct Shown {
   Table<Exec> table;
 
   Shown(const Exec& exec, std::span<const double> values, std::int64_t rows, std::int64_t columns) {
-    if (!detail::runs_on_host<Exec>) {
-      copy = detail::allocate<decltype(copy)>(exec, "idem::app::input", values.size());
-      detail::copy_to_device(exec, copy.data(), values.data(), values.size());
-    }
+    if (!detail::runs_on_host<Exec>) copy = upload<double>(exec, values);
     table = Table<Exec>(detail::runs_on_host<Exec> ? values.data() : copy.data(), values.empty() ? 0 : rows, columns);
   }
 };
 
-template <class Exec, class View>
-auto download(const Exec& exec, const View& array) {
-  std::vector<typename View::non_const_value_type> values(array.size());
-  Kokkos::deep_copy(
-      exec, Kokkos::View<typename View::non_const_value_type*, Kokkos::HostSpace>(values.data(), values.size()), array);
-  detail::fence(exec, "idem::app::download");
+/// Of a contiguous View.
+template <class To, class Exec, class View>
+std::vector<To> download_as(const Exec& exec, const View& array) {
+  auto values = detail::with_room_for<std::vector<To>>(array.size());
+  std::vector<typename View::non_const_value_type> piece(std::min(piece_entries, array.size()));
+  for (std::size_t done = 0; done < array.size(); done = values.size()) {
+    piece.resize(std::min(piece.size(), array.size() - done));
+    detail::copy_to_host(exec, piece.data(), array.data() + done, piece.size());
+    values.insert(values.end(), piece.begin(), piece.end());
+  }
   return values;
 }
 
 template <class Exec, class View>
-std::vector<double> download_as_doubles(const Exec& exec, const View& array) {
-  auto values = download(exec, array);
-  if constexpr (std::is_same_v<decltype(values), std::vector<double>>) {
-    return values;
-  } else {
-    return {values.begin(), values.end()};
-  }
+auto download(const Exec& exec, const View& array) {
+  return download_as<typename View::non_const_value_type>(exec, array);
 }
 
 }  // namespace idem::app

@@ -55,11 +55,12 @@ void read_vectors(const EigenSettings& settings, EigenJob& job) {
 }
 
 void read_matrices(const io::Path& path, EigenJob& job) {
-  io::Array array = io::read_array(path);
+  io::Array array = io::read_array(path, io::Entries::any, [&](const Shape& shape) {
+    if (shape.size() < 2 || shape.size() > 3 || shape.back() != shape[shape.size() - 2] || shape.back() == 0)
+      io::fail(path, "this must be a square matrix, or a batch of them along the first axis, not ",
+               io::shape_text(shape));
+  });
   const Shape& shape = array.shape;
-  if (shape.size() < 2 || shape.size() > 3 || shape.back() != shape[shape.size() - 2] || shape.back() == 0)
-    io::fail(path, "this must be a square matrix, or a batch of them along the first axis, not ",
-             io::shape_text(shape));
   check_symmetric(path, array);
   job.kind = EigenJob::dense;
   job.is_batch = shape.size() == 3;

@@ -57,9 +57,8 @@ class Run {
  private:
   /// This rank's items of an input.
   Array upload_share(const std::vector<double>& all) const {
-    if (ranks_.size() == 1) return upload<Scalar>(exec_, all);
     const std::int64_t each = std::ssize(all) / job_.items;
-    return upload<Scalar>(exec_, std::vector(all.begin() + share_.first * each, all.begin() + share_.last * each));
+    return upload<Scalar>(exec_, std::span<const double>(all).subspan(share_.first * each, share_.size() * each));
   }
 
   EigenResult<Exec> solve() {
@@ -93,7 +92,7 @@ class Run {
   }
 
   void publish(Array& results, int axes, const io::Path& path) {
-    const auto own = [&] { return download_as_doubles(exec_, std::exchange(results, {})); };
+    const auto own = [&] { return download_as<double>(exec_, std::exchange(results, {})); };
     const io::Array array{job_.shape(axes), ranks_.gather(own, Ranks::first_rank), job_.precision};
     fingerprint_.add(array.values);
     if (!path.empty() && ranks_.rank() == 0) io::write_array(path, array);
@@ -115,18 +114,14 @@ class Run {
 
 int main(int argc, char** argv) {
   using namespace idem::app;
-  EigenSettings settings;
-  Backend backend{};
-  idem::params::Schema schema;
-  idem::app::bind(schema, settings);
-  idem::app::bind(schema, backend);
   const About about{"idem-eigen", "Solves symmetric eigenproblems, with the same bits on every back end."};
-  return run_app(about, schema, argc, argv, [&](const Invocation& invocation) {
-    const EigenJob job = load(settings);
-    return on_backend(invocation, backend, [&]<class Exec>(const Exec& exec) {
-      if (job.precision == idem::io::Precision::float32)
-        return Run<float, Exec>(exec, settings, job, invocation.ranks).solve_and_report(invocation.json);
-      return Run<double, Exec>(exec, settings, job, invocation.ranks).solve_and_report(invocation.json);
-    });
-  });
+  return run_app_with<EigenSettings>(
+      about, argc, argv, [](const EigenSettings& settings, const Invocation& invocation, Backend backend) {
+        const EigenJob job = load(settings);
+        return on_backend(invocation, backend, [&]<class Exec>(const Exec& exec) {
+          if (job.precision == idem::io::Precision::float32)
+            return Run<float, Exec>(exec, settings, job, invocation.ranks).solve_and_report(invocation.json);
+          return Run<double, Exec>(exec, settings, job, invocation.ranks).solve_and_report(invocation.json);
+        });
+      });
 }

@@ -27,5 +27,5 @@ int main(int argc, char** argv) {
     std::printf("|Y[%d, %d]| = %.0f\n", static_cast<int>(peak.u), static_cast<int>(peak.v), std::abs(peak.value));
     all_harmonics = all_harmonics && peak.u == 0 && peak.v % (n / period) == 0;
   }
-  return summary.status == idem::SpectrumStatus::success && all_harmonics ? 0 : 1;
+  return summary.succeeded() && all_harmonics ? 0 : 1;
 }

@@ -42,5 +42,5 @@ int main(int argc, char** argv) {
   const double error = squared_error(exec, u);
   std::printf("%s after %ld iterations, squared error %.1e\n", idem::to_string(result.status).data(),
               static_cast<long>(result.iterations), error);
-  return result.converged() && error < 1e-18 ? 0 : 1;
+  return result.succeeded() && error < 1e-18 ? 0 : 1;
 }

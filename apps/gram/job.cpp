@@ -12,7 +12,10 @@ using detail::require;
 using Shape = std::vector<std::int64_t>;
 
 void read_design(const io::Path& path, GramJob& job) {
-  io::Array array = io::read_array(path, io::Entries::finite);
+  io::Array array = io::read_array(path, io::Entries::finite, [&](const Shape& shape) {
+    if (shape.size() > 1 && shape.back() > 65535)
+      io::fail(path, "it has ", shape.back(), " columns; the limit is 65535");
+  });
   Shape shape = array.shape;
   if (shape.empty() || shape.size() > 3)
     io::fail(path, "a design is rows by columns, or channels by rows by columns, not ", io::shape_text(shape));

@@ -70,16 +70,12 @@ ExitCode run(const Exec& exec, const GramSettings& settings, const GramJob& job,
 
 int main(int argc, char** argv) {
   using namespace idem::app;
-  GramSettings settings;
-  Backend backend{};
-  idem::params::Schema schema;
-  idem::app::bind(schema, settings);
-  idem::app::bind(schema, backend);
   const About about{
       "idem-gram",
       "Assembles a design's Gram matrices, finds its rank or fits it, with the same bits on every back end."};
-  return run_app(about, schema, argc, argv, [&](const Invocation& invocation) {
-    const GramJob job = load(settings);
-    return on_backend(invocation, backend, [&](const auto& exec) { return run(exec, settings, job, invocation); });
-  });
+  return run_app_with<GramSettings>(
+      about, argc, argv, [](const GramSettings& settings, const Invocation& invocation, Backend backend) {
+        const GramJob job = load(settings);
+        return on_backend(invocation, backend, [&](const auto& exec) { return run(exec, settings, job, invocation); });
+      });
 }

@@ -61,6 +61,7 @@ void require_room(int n) {
 template <class Exec>
 void take_census(const Exec& exec, const KroneckerSettings& settings, const Ranks& ranks, Campaign& campaign,
                  Outcome& outcome) {
+  if (!settings.table.empty()) check_room_for_coefficients(settings.table, campaign.census().n);
   const Stopwatch setup;
   std::optional<KroneckerCensus<Exec>> engine;
   if (campaign.has_work() || !settings.table.empty()) {
@@ -117,20 +118,16 @@ Outcome run(const Exec& exec, const KroneckerSettings& settings, const Ranks& ra
 
 int main(int argc, char** argv) {
   using namespace idem::app;
-  KroneckerSettings settings;
-  Backend backend{};
-  idem::params::Schema schema;
-  idem::app::bind(schema, settings);
-  idem::app::bind(schema, backend);
   const About about{"idem-kronecker", "Computes Kronecker coefficients of the symmetric group, exactly."};
-  return run_app(about, schema, argc, argv, [&](const Invocation& invocation) {
-    check(settings);
-    if (settings.is_query()) return invocation.leads() ? query(settings).print(invocation.json) : success;
-    std::optional<Campaign> campaign;
-    if (settings.wants_census()) campaign.emplace(settings, invocation.ranks);
-    return on_backend(invocation, backend, [&](const auto& exec) {
-      const Outcome outcome = run(exec, settings, invocation.ranks, campaign);
-      return invocation.leads() ? outcome.print(invocation.json) : success;
-    });
-  });
+  return run_app_with<KroneckerSettings>(
+      about, argc, argv, [](KroneckerSettings& settings, const Invocation& invocation, Backend backend) {
+        check(settings);
+        if (settings.is_query()) return invocation.leads() ? query(settings).print(invocation.json) : success;
+        std::optional<Campaign> campaign;
+        if (settings.wants_census()) campaign.emplace(settings, invocation.ranks);
+        return on_backend(invocation, backend, [&](const auto& exec) {
+          const Outcome outcome = run(exec, settings, invocation.ranks, campaign);
+          return invocation.leads() ? outcome.print(invocation.json) : success;
+        });
+      });
 }

@@ -32,7 +32,9 @@ void append(std::string& text, Int128 value) {
 }
 
 void append_little_endian(std::string& bytes, std::uint64_t value, int width) {
-  for (int k = 0; k < width; ++k) bytes += static_cast<char>(value >> 8 * k);
+  char all[8];
+  for (int k = 0; k < 8; ++k) all[k] = static_cast<char>(value >> 8 * k);
+  bytes.append(all, width);
 }
 
 /// xtensor cannot describe records.
@@ -66,6 +68,12 @@ void flush(std::string& text, std::ostream& out, const io::Path& path) {
 
 }  // namespace
 
+void check_room_for_coefficients(const io::Path& path, int n) {
+  // Where the size matters more than half are nonzero, and each takes ten bytes or more.
+  const auto shapes = static_cast<double>(partitions_of(n).size());
+  io::require_disk(path, "half of the coefficients alone", 10 * shapes * shapes * shapes / 12);
+}
+
 void write_coefficients(const io::Path& path, const Census& census,
                         const std::function<void(const TakeCoefficients&)>& list) {
   const std::vector<std::string> labels = labels_of(census.n);
@@ -81,7 +89,7 @@ void write_coefficients(const io::Path& path, const Census& census,
     std::int64_t written = 0;
     std::string text = is_binary ? npy_header(census.nonzero, width) : "lambda,mu,nu,g\n";
     list([&](int i, int j, std::span<const Int128> g) {
-      const std::string start = labels[i] + ',' + labels[j] + ',';
+      const std::string start = is_binary ? "" : labels[i] + ',' + labels[j] + ',';
       for (std::uint64_t k = j; k < labels.size(); ++k) {
         if (g[k - j] == 0) continue;
         ++written;

@@ -11,6 +11,8 @@ namespace idem::app {
 
 using TakeCoefficients = std::function<void(int i, int j, std::span<const Int128> g)>;
 
+/// Refuses, before the census is run, a table of coefficients that the disk certainly cannot hold.
+void check_room_for_coefficients(const std::filesystem::path& path, int n);
 /// Announces the table's size, and refuses one that the disk cannot hold. `list` must hand over every coefficient.
 void write_coefficients(const std::filesystem::path& path, const Census& census,
                         const std::function<void(const TakeCoefficients&)>& list);

@@ -85,17 +85,14 @@ ExitCode run(const Exec& exec, const SpectrumSettings& settings, const io::Spars
 
 int main(int argc, char** argv) {
   using namespace idem::app;
-  SpectrumSettings settings;
-  Backend backend{};
-  idem::params::Schema schema;
-  idem::app::bind(schema, settings);
-  idem::app::bind(schema, backend);
   const About about{"idem-spectrum", "Takes the 2-D Fourier transform of a sparse matrix's pattern."};
-  return run_app(about, schema, argc, argv, [&](const Invocation& invocation) {
-    const idem::io::SparseMatrix pattern = load(settings);
-    return on_backend(invocation, backend, [&]<class Exec>(const Exec& exec) {
-      if (settings.precision == idem::io::Precision::float32) return run<float>(exec, settings, pattern, invocation);
-      return run<double>(exec, settings, pattern, invocation);
-    });
-  });
+  return run_app_with<SpectrumSettings>(
+      about, argc, argv, [](const SpectrumSettings& settings, const Invocation& invocation, Backend backend) {
+        const idem::io::SparseMatrix pattern = load(settings);
+        return on_backend(invocation, backend, [&]<class Exec>(const Exec& exec) {
+          if (settings.precision == idem::io::Precision::float32)
+            return run<float>(exec, settings, pattern, invocation);
+          return run<double>(exec, settings, pattern, invocation);
+        });
+      });
 }

@@ -27,7 +27,7 @@ class Context {
   Ranks ranks;
   std::string error;
 
-  explicit Context(Place chosen) : place(std::move(chosen)) {}
+  explicit Context(const Place& chosen) : place(chosen) {}
 
   /// Returns the status that `work` returns, or else the one for what it throws.
   int guard(const std::function<int()>& work) noexcept;

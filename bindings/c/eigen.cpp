@@ -43,7 +43,7 @@ int solve_batch(idem_context* context, std::int64_t n, std::int64_t items, Scala
   return run_in(context, [&]<class Exec>(Context& state, const Exec& exec) {
     using Solver = Kind<Scalar, Exec>;
     const EigenOptions options{items, vectors != nullptr};
-    Solver& solver = state.keep<Solver>({n, items, options.vectors ? 1 : 0}, [&] { return Solver(exec, n, options); });
+    auto& solver = state.keep<Solver>({n, items, options.vectors ? 1 : 0}, [&] { return Solver(exec, n, options); });
     const Batch<Exec> batch{n, items};
     typename Solver::Vectors wanted;
     if (options.vectors) wanted = batch.matrices("vectors", vectors);

@@ -58,6 +58,8 @@ struct CgResult {
   std::vector<double> history = {};
 
   bool converged() const { return status == CgStatus::converged; }
+  /// The name that every solver's result has.
+  bool succeeded() const { return converged(); }
 };
 
 }  // namespace idem

@@ -53,6 +53,8 @@ struct SpectrumSummary {
   /// The strongest bins, one of each conjugate pair, by |Y|² rounded to float. Ties go to the lower v, then u.
   std::vector<SpectrumPeak> peaks;
   SpectrumPicture picture;
+
+  bool succeeded() const { return status == SpectrumStatus::success; }
 };
 
 }  // namespace idem

@@ -40,13 +40,18 @@ struct CoarseNode {
   }
 
   /// The side of the stencil on which `other` lies, or -1 if it needs a link.
-  KOKKOS_FORCEINLINE_FUNCTION int side_of(int other) const {
-    int side = -1;
-    for (int axis = 0; axis < 3; ++axis) {
-      if (other == node - coarse.stride[axis] && cell.at[axis] > 0) side = 2 * axis;
-      if (other == node + coarse.stride[axis] && cell.at[axis] + 1 < coarse.box.extent[axis]) side = 2 * axis + 1;
+  KOKKOS_FORCEINLINE_FUNCTION int side_of(int other, int likely_axis = -1) const {
+    if (max(node, other) >= coarse.cells) return -1;
+    IDEM_UNROLL
+    for (int round = 0; round < 2; ++round) {
+      IDEM_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        if ((axis == likely_axis) != (round == 0)) continue;
+        if (other == node - coarse.stride[axis] && cell.at[axis] > 0) return 2 * axis;
+        if (other == node + coarse.stride[axis] && cell.at[axis] + 1 < coarse.box.extent[axis]) return 2 * axis + 1;
+      }
     }
-    return max(node, other) < coarse.cells ? side : -1;
+    return -1;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Real crossing(int child, int other, Real weight) const {
@@ -58,7 +63,7 @@ struct CoarseNode {
 /// Constant indices keep the totals in a GPU's registers.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void add_on_axis(T (&totals)[3], int axis, T value) {
-  for (int d = 0; d < 3; ++d) totals[d] += d == axis ? value : 0;
+  for (int d = 0; d < 3; ++d) totals[d] = d == axis ? totals[d] + value : totals[d];
 }
 
 /// Fills the sums and the excess, and counts the fine couplings that will need links.
@@ -87,9 +92,9 @@ struct SumCouplings {
 
         add_on_axis(edges, axis, 1);
         if (target == self.node || target < 0) return add_on_axis(twice_inside, axis, weight);
-        const int side = self.side_of(target);
+        const int side = self.side_of(target, axis);
         if (side < 0) ++links;
-        if (side % 2 == 1) add_on_axis(across, side / 2, self.crossing(child, other, weight));
+        if (side > 0 && side % 2 == 1) add_on_axis(across, side / 2, self.crossing(child, other, weight));
       });
       if (fine.excess(child) != 0) share_excess(fine.excess(child), edges, grounds);
     });

@@ -51,6 +51,29 @@ struct CellSurvey {
     }
   }
 
+  /// The common case, without branches: six regular neighbours and sound weights. It changes nothing if it is not met.
+  KOKKOS_FORCEINLINE_FUNCTION bool add_inner_sides(const InputsView& in, int g, const Cell& cell) {
+    bool is_inner = in.vertical[0] == nullptr;
+    for (int axis = 0; axis < 3; ++axis)
+      is_inner = is_inner && cell.at[axis] > 0 && cell.at[axis] + 1 < in.box.extent[axis];
+    if (!is_inner) return false;
+    const int strides[3] = {1, in.box.extent[0], in.box.extent[0] * in.box.extent[1]};
+    unsigned open = 0;
+    double sum = 0, least = 0;
+    IDEM_UNROLL
+    for (int side = 0; side < 6; ++side) {
+      const int other = side % 2 == 1 ? g + strides[side / 2] : g - strides[side / 2];
+      const double weight = kept_if(in.mask[other], in.faces[side / 2][side % 2 == 1 ? g : other]);
+      sum += weight;
+      least = min(least, weight);
+      open |= (weight != 0 ? 1U : 0U) << side;
+    }
+    if (least < 0 || !is_finite(sum)) return false;
+    flags = open;
+    couplings = sum;
+    return true;
+  }
+
   template <class Link>
   KOKKOS_FORCEINLINE_FUNCTION void add_links(const InputsView& in, int g, const Link& link) {
     in.links.for_each(g, [&](int other, double weight) {
@@ -69,8 +92,10 @@ KOKKOS_FORCEINLINE_FUNCTION CellSurvey survey(const InputsView& in, int g, const
   CellSurvey s;
   if (in.mask[g] == 0) return s;
   const Cell cell = in.box.cell(g);
-  IDEM_UNROLL
-  for (int side = 0; side < 6; ++side) s.add_side(in, g, cell, side, link);
+  if (!s.add_inner_sides(in, g, cell)) {
+    IDEM_UNROLL
+    for (int side = 0; side < 6; ++side) s.add_side(in, g, cell, side, link);
+  }
   s.add_links(in, g, link);
   const double given = in.diagonal != nullptr ? in.diagonal[g] : 0;
   s.check(given >= 0 && is_finite(given + s.excess + s.couplings), s.fault == Fault::none ? Fault::diagonal : s.fault,

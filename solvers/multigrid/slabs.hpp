@@ -1,6 +1,8 @@
 // How a grid is dealt out: each rank holds a run of planes across one axis, the last that has more than one cell.
 #pragma once
 
+#include <idem/cut_cell_operator.hpp>
+
 #include "multigrid/box.hpp"
 #include "ranks/halo.hpp"
 
@@ -57,5 +59,8 @@ struct Slabs {
     return static_cast<int>(std::upper_bound(starts.begin(), starts.end(), cell / plane_cells()) - starts.begin()) - 1;
   }
 };
+
+/// Throws unless the grid is sound and the ranks' slabs make it up.
+Slabs checked_slabs(const Grid& grid, const Slab& slab);
 
 }  // namespace idem::detail

@@ -116,12 +116,24 @@ Format format_of(const Path& path) {
   fail(path, "the extension must be .npy, .mtx or .csv");
 }
 
-Array read_array(const Path& path, Entries entries) {
+Array read_array(const Path& path, Entries entries,
+                 const std::function<void(const std::vector<std::int64_t>&)>& check) {
   const Format format = format_of(path);
-  if (format == Format::csv) return read_csv(path, entries);
-  Array array = format == Format::npy ? read_npy(path) : to_dense(path, read_matrix_market(path));
-  if (entries == Entries::finite) check_finite(path, array);
+  Array array;
+  if (format == Format::matrix_market) {
+    const Triplets matrix = read_matrix_market(path);
+    check({matrix.rows, matrix.columns});
+    array = to_dense(path, matrix);
+  } else {
+    array = format == Format::csv ? read_csv(path, entries) : read_npy(path);
+    check(array.shape);
+  }
+  if (entries == Entries::finite && format != Format::csv) check_finite(path, array);
   return array;
+}
+
+Array read_array(const Path& path, Entries entries) {
+  return read_array(path, entries, [](const auto& /*shape*/) {});
 }
 
 SparseMatrix read_sparse(const Path& path, std::int64_t bytes_per_row) {

@@ -1,4 +1,6 @@
 // A table of numbers, separated by commas, semicolons, tabs or blanks, under any number of title and header lines.
+#include <idem/detail/huge_pages.hpp>
+
 #include "io/formats.hpp"
 #include "io/text.hpp"
 
@@ -60,6 +62,19 @@ bool looks_numeric(std::string_view field) {
          (digit != std::string_view::npos && std::none_of(field.begin(), field.begin() + digit, is_letter));
 }
 
+/// Above a single column, a line such as "about 1.5" may as well be its first value.
+bool may_be_a_value(std::string_view field) {
+  for (std::size_t k = 0; k + 2 < field.size(); ++k) {
+    const auto is_digit = [&](std::size_t at) { return field[at] >= '0' && field[at] <= '9'; };
+    const bool is_wide_digit = field.substr(k, 2) == "\xEF\xBC" && field[k + 2] >= '\x90' && field[k + 2] <= '\x99';
+    const bool starts_word = k > 0 && field[k - 1] == ' ';
+    if (is_wide_digit ||
+        (starts_word && is_digit(k) && to_real(field.substr(k)) && field.find('.', k) != std::string_view::npos))
+      return true;
+  }
+  return false;
+}
+
 class CsvReader {
  public:
   CsvReader(const Path& path, Entries entries) : lines_(path), entries_(entries) {}
@@ -72,6 +87,7 @@ class CsvReader {
       if (fields.empty() || (fields.front().starts_with('#') && !marks_a_gap(fields.front()))) continue;
       if (rows_ == 0 && !starts_data(fields)) {
         header_columns_ = fields.size();
+        last_header_ = trimmed(*line);
         // pandas and R leave the header of their row labels empty.
         has_row_labels_ = fields.front().empty();
         continue;
@@ -106,7 +122,13 @@ class CsvReader {
                        std::count(line.begin(), line.end(), '"') == 2;
     const std::size_t cells = 1 + std::count(line.begin(), line.end(), separator_);
     const bool ends_in_gaps = separator_ != ' ' && fields.size() < header_columns_ && header_columns_ <= cells;
+    // A guess from this row, but never more memory than the file takes.
+    const std::size_t likely = (2 + lines_.bytes_left() / (line.size() + 1) * 9 / 8) * fields.size();
+    values_ = detail::with_room_for<std::vector<double>>(std::min(likely, lines_.bytes_left() / sizeof(double)));
     columns_ = (ends_in_gaps ? header_columns_ : fields.size()) - (has_row_labels_ ? 1 : 0);
+    if (columns_ == 1 && !has_row_labels_ && may_be_a_value(last_header_))
+      lines_.fail("the line above, ", quoted(last_header_),
+                  ", may be a header or a damaged value; mend it, or start it with #");
   }
 
   void add_row(const Fields& fields) {
@@ -140,7 +162,7 @@ class CsvReader {
 
   std::optional<double> number(std::string_view field) {
     const std::size_t comma = field.find(',');
-    has_point_ |= field.find('.') != std::string_view::npos;
+    has_point_ = has_point_ || field.find('.') != std::string_view::npos;
     has_comma_ |= comma != std::string_view::npos;
     if (has_point_ && has_comma_)
       lines_.fail("with ", quoted(field), " numbers have both points and commas; remove the thousands separators");
@@ -160,6 +182,7 @@ class CsvReader {
   std::vector<double> values_;
   std::int64_t rows_ = 0;
   std::size_t columns_ = 0, header_columns_ = 0;
+  std::string last_header_;
   char separator_ = ',';
   bool has_row_labels_ = false, has_point_ = false, has_comma_ = false;
 };
@@ -169,11 +192,13 @@ class CsvReader {
 Array read_csv(const Path& path, Entries entries) { return CsvReader(path, entries).read(); }
 
 void write_csv(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns) {
+  NumberWriter writer(out);
   for (std::int64_t k = 0; k < rows * columns; ++k) {
-    const std::string text = to_text(array.values[k]);
+    const std::string_view text = writer.put(array.values[k]);
     // Two bare integers could be taken for one number with a decimal comma.
-    const bool bare = text.find_first_not_of("-0123456789") == std::string::npos;
-    out << text << (bare ? ".0" : "") << ((k + 1) % columns == 0 ? '\n' : ',');
+    if (std::all_of(text.begin(), text.end(), [](char c) { return c == '-' || (c >= '0' && c <= '9'); }))
+      writer.put(".0");
+    writer.put((k + 1) % columns == 0 ? "\n" : ",");
   }
 }
 

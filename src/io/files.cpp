@@ -1,5 +1,7 @@
 #include "io/files.hpp"
 
+#include <idem/detail/huge_pages.hpp>
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -62,7 +64,8 @@ InputFile::InputFile(const Path& path) : path_(path) {
 }
 
 std::string InputFile::read(std::size_t first, std::size_t count) {
-  std::string bytes(count, '\0');
+  auto bytes = detail::with_room_for<std::string>(count);
+  bytes.resize(count);
   stream_.seekg(static_cast<std::streamoff>(first));
   if (!stream_.read(bytes.data(), static_cast<std::streamsize>(count)))
     fail(path_, "cannot read: ", std::strerror(errno));

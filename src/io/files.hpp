@@ -47,4 +47,7 @@ std::string lowercase(std::string_view text);
 /// As NumPy prints it.
 std::string shape_text(const std::vector<std::int64_t>& shape);
 
+/// As `read_array`, but `check` may refuse the shape before a sparse file is made dense.
+Array read_array(const Path& path, Entries entries, const std::function<void(const std::vector<std::int64_t>&)>& check);
+
 }  // namespace idem::io

@@ -1,3 +1,5 @@
+#include <idem/detail/huge_pages.hpp>
+
 #include "io/formats.hpp"
 #include "io/text.hpp"
 
@@ -15,7 +17,8 @@ class MatrixMarketReader {
     read_banner();
     const std::int64_t count = read_sizes();
     // The header's claim is not trusted further than the file is long.
-    matrix_.entries.reserve(std::min(static_cast<std::size_t>(count), lines_.bytes_left() / 2));
+    matrix_.entries = detail::with_room_for<decltype(matrix_.entries)>(
+        std::min(static_cast<std::size_t>(count), lines_.bytes_left() / 2));
     for (std::int64_t k = 0; k < count; ++k) {
       auto line = lines_.next('%');
       if (!line) lines_.fail("the file ends after ", k, " of its ", count, " entries");
@@ -124,8 +127,12 @@ Triplets read_matrix_market(const Path& path, Wanted wanted) { return MatrixMark
 
 void write_matrix_market(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns) {
   out << "%%MatrixMarket matrix array real general\n" << rows << ' ' << columns << '\n';
+  NumberWriter writer(out);
   for (std::int64_t j = 0; j < columns; ++j) {
-    for (std::int64_t i = 0; i < rows; ++i) out << to_text(array.values[i * columns + j]) << '\n';
+    for (std::int64_t i = 0; i < rows; ++i) {
+      writer.put(array.values[i * columns + j]);
+      writer.put("\n");
+    }
   }
 }
 

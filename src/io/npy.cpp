@@ -2,6 +2,8 @@
 // length must be checked before anything is allocated.
 #include "io/formats.hpp"
 
+#include <idem/detail/huge_pages.hpp>
+
 #if __has_include(<xtensor/io/xnpy.hpp>)
 #include <xtensor/io/xnpy.hpp>
 #else
@@ -68,10 +70,24 @@ void encode(std::ostream& out, const Array& array) {
   }
 }
 
+/// Reverses the axes. It takes several rows at a time, so that it uses whole cache lines of the source.
 std::vector<double> to_row_major(const std::vector<double>& values, const std::vector<std::size_t>& shape) {
-  std::vector<double> result(values.size());
-  const auto source = xt::adapt<xt::layout_type::column_major>(values, shape);
-  std::copy(source.begin<xt::layout_type::row_major>(), source.end<xt::layout_type::row_major>(), result.begin());
+  constexpr std::size_t side = 16;
+  const std::size_t rows = shape.front(), columns = shape.back(), middles = values.size() / rows / columns;
+  auto result = detail::with_room_for<std::vector<double>>(values.size());
+  for (std::size_t top = 0; top < rows; top += side) {
+    const std::size_t bottom = std::min(top + side, rows);
+    result.resize(bottom * middles * columns);
+    for (std::size_t middle = 0; middle < middles; ++middle) {
+      std::size_t reversed = 0;
+      for (std::size_t axis = 1, rest = middle; axis + 1 < shape.size(); rest /= shape[axis++])
+        reversed = reversed * shape[axis] + rest % shape[axis];
+      for (std::size_t j = 0; j < columns; ++j) {
+        for (std::size_t i = top; i < bottom; ++i)
+          result[(i * middles + reversed) * columns + j] = values[(j * middles + middle) * rows + i];
+      }
+    }
+  }
   return result;
 }
 
@@ -105,7 +121,7 @@ Array read_npy(const Path& path) {
   Array array{
       {header.shape.begin(), header.shape.end()}, {}, decoder->first == "f4" ? Precision::float32 : Precision::float64};
   const auto total = static_cast<std::size_t>(count);
-  array.values.reserve(total);
+  array.values = detail::with_room_for<std::vector<double>>(total);
   // In pieces that fit a cache, so that the file is never in memory beside its values.
   for (std::size_t done = 0; done < total; done = array.values.size()) {
     array.values.resize(std::min<std::size_t>(total, done + 8192));

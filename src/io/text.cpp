@@ -65,6 +65,8 @@ std::optional<double> to_real(std::string_view word) {
   if (const auto value = parse_whole<double>(word)) return value;
   std::string with_e = lowercase(word);
   std::replace(with_e.begin(), with_e.end(), 'd', 'e');
+  constexpr std::string_view typeset_minus = "\u2212";
+  if (with_e.starts_with(typeset_minus)) with_e.replace(0, typeset_minus.size(), "-");
   return parse_whole<double>(with_e);
 }
 
@@ -78,6 +80,18 @@ std::optional<std::int64_t> to_integer(std::string_view word) {
 std::string to_text(double value) {
   std::array<char, 32> text{};
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
+std::string_view NumberWriter::put(double value) {
+  char* const first = room();
+  const std::string_view text(first, std::to_chars(first, first + longest, value).ptr);
+  used_ += text.size();
+  return text;
+}
+
+void NumberWriter::flush() {
+  out_.write(buffer_.data(), static_cast<std::streamsize>(used_));
+  used_ = 0;
 }
 
 std::string quoted(std::string_view text) {

@@ -3,6 +3,7 @@
 
 #include "io/files.hpp"
 
+#include <array>
 #include <optional>
 #include <string_view>
 
@@ -16,12 +17,39 @@ std::string_view trimmed(std::string_view text);
 /// Removes the first blank-separated word from `text` and returns it.
 std::string_view take_word(std::string_view& text);
 
-/// These accept a leading plus, and Fortran's D exponent. An integer may be written 1e3 or 100.0.
+/// These accept a leading plus or typeset minus, and Fortran's D exponent. An integer may be written 1e3 or 100.0.
 std::optional<double> to_real(std::string_view word);
 std::optional<std::int64_t> to_integer(std::string_view word);
 
 /// The shortest text that reads back as the same bits.
 std::string to_text(double value);
+
+/// Gathers numbers in that form, and the short marks between them. A stream would take longer over each than its
+/// digits.
+class NumberWriter {
+ public:
+  explicit NumberWriter(std::ostream& out) : out_(out) {}
+  NumberWriter(const NumberWriter&) = delete;
+  NumberWriter& operator=(const NumberWriter&) = delete;
+  ~NumberWriter() { flush(); }
+
+  /// Returns the text, which is good until the next call.
+  std::string_view put(double value);
+  void put(std::string_view mark) { used_ += mark.copy(room(), longest); }
+
+ private:
+  static constexpr std::size_t longest = 32;
+
+  char* room() {
+    if (used_ + longest > buffer_.size()) flush();
+    return buffer_.data() + used_;
+  }
+  void flush();
+
+  std::ostream& out_;
+  std::array<char, 1 << 16> buffer_;
+  std::size_t used_ = 0;
+};
 
 /// Users' text for a message: quoted, shortened, and without control characters.
 std::string quoted(std::string_view text);

@@ -7,9 +7,9 @@ namespace idem::detail {
 
 template <class Scalar, class Exec>
 struct CsrPasses {
-  /// Throws, naming the first bad row, unless every offset and column is in range. `a` has the rows from `first_row` of
-  /// a square matrix of `order`.
-  static void validate(const Exec& exec, const SharedCsr<Scalar>& a, std::int64_t first_row, std::int64_t order);
+  /// Throws, naming the first bad row, unless every offset and column is in range. `shared` has the rows from
+  /// `first_row` of a square matrix of `order`.
+  static void validate(const Exec& exec, const SharedCsr<Scalar>& shared, std::int64_t first_row, std::int64_t order);
   static void validate(const Exec& exec, const SharedCsr<Scalar>& a) { validate(exec, a, 0, a.rows); }
   /// Repeated diagonal entries add up.
   static void diagonal(const Exec& exec, const Csr<Scalar>& a, Scalar* out);

@@ -71,6 +71,14 @@ TEST_F(Files, NumPyTypesAndOrders) {
   EXPECT_EQ(values("a.npy", npy<float>("<f4", "False", "(2,)", {1.5F, -2})), (Values{1.5, -2}));
   EXPECT_EQ(values("a.npy", npy<std::int64_t>("<i8", "True", "(2, 3)", {1, 2, 3, 4, 5, -6})),
             (Values{1, 3, 5, 2, 4, -6}));
+  // Each value is its own place by rows.
+  std::vector<int> by_columns;
+  Values by_rows;
+  for (int k = 0; k < 19 * 2 * 3 * 5; ++k) {
+    by_columns.push_back(((k % 19 * 2 + k / 19 % 2) * 3 + k / 38 % 3) * 5 + k / 114);
+    by_rows.push_back(k);
+  }
+  EXPECT_EQ(values("a.npy", npy<int>("<i4", "True", "(19, 2, 3, 5)", by_columns)), by_rows);
   EXPECT_EQ(values("a.npy", npy<std::uint8_t>(">u2", "False", "(1,)", {1, 2})), Values{258});
   EXPECT_THAT(complaint("a.npy", npy<double>("<f8", "False", "(99999999999,)", {1})), HasSubstr("but it holds 8"));
   EXPECT_THAT(complaint("a.npy", npy<double>("<c8", "False", "(1,)", {1})), HasSubstr("'<c8'"));
@@ -89,6 +97,9 @@ TEST_F(Files, CsvAsPeopleSaveIt) {
   EXPECT_THAT(complaint("a.csv", "1,2\n3\n"), HasSubstr("a.csv:2: a value is missing (row 2, column 2)"));
   EXPECT_THAT(complaint("a.csv", "# note\n1\n#N/A\n"), HasSubstr("a.csv:3: '#N/A'"));
   EXPECT_THAT(complaint("a.csv", "1.o\n3\n"), HasSubstr("a.csv:1: '1.o'"));
+  for (const std::string first : {"about 1.5", "\uFF11.5"})
+    EXPECT_THAT(complaint("a.csv", "b\n" + first + "\n2\n"), HasSubstr("a.csv:3: the line above"));
+  EXPECT_EQ(values("a.csv", "Loads 2024\nPM2.5\n\u22121.5\n"), Values{-1.5});
   EXPECT_THAT(complaint("a.csv", "b\n1,5\n2,5\n"), HasSubstr("decimal comma"));
   EXPECT_THAT(complaint("a.csv", "\"1,234\",2\n"), HasSubstr("decimals or thousands"));
 }

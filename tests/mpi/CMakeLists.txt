@@ -1,7 +1,8 @@
 # Open MPI leaks by itself.
 set(environment ASAN_OPTIONS=detect_leaks=0 OMP_NUM_THREADS=2 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
                 OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
-                OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_plm=isolated)
+                OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_plm=isolated
+                "IDEM_LAUNCHER='${MPIEXEC_EXECUTABLE}' ${MPIEXEC_NUMPROC_FLAG}")
 
 add_executable(idem-mpi-tests cg_test.cpp cut_cell_test.cpp gram_test.cpp ranks_test.cpp
                ../gram/model.cpp ../support/grids.cpp ../support/support.cpp)
@@ -19,7 +20,6 @@ endforeach()
 add_executable(idem-mpi-app-tests apps_test.cpp ../support/support.cpp)
 idem_compile(idem-mpi-app-tests HOST_ONLY)
 target_include_directories(idem-mpi-app-tests PRIVATE ..)
-target_compile_definitions(idem-mpi-app-tests PRIVATE "IDEM_MPIEXEC=\"'${MPIEXEC_EXECUTABLE}' ${MPIEXEC_NUMPROC_FLAG} \"")
 target_link_libraries(idem-mpi-app-tests PRIVATE idem_app GTest::gmock_main nlohmann_json::nlohmann_json)
 add_dependencies(idem-mpi-app-tests idem-cg idem-eigen idem-gram idem-kronecker)
 add_test(NAME ranks_apps COMMAND idem-mpi-app-tests --gtest_brief=1)

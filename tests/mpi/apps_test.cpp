@@ -13,7 +13,9 @@ struct UnderMpirun : AppTest {
   /// With 0 ranks there is no launcher.
   int run_on(int ranks, const char* name, const std::string& arguments) {
     program = program_folder() / name;
-    return run(arguments, ranks == 0 ? "" : IDEM_MPIEXEC + std::to_string(ranks));
+    const char* const launcher = std::getenv("IDEM_LAUNCHER");
+    return run(arguments,
+               ranks == 0 ? "" : detail::concatenate(launcher != nullptr ? launcher : "mpirun -n", ' ', ranks));
   }
 
   /// Parsing fails if more than one rank prints.

@@ -33,7 +33,7 @@ struct SpaceNames {
 
 template <class Exec, class View>
 Values doubles(const Exec& exec, const View& array) {
-  return app::download_as_doubles(exec, array);
+  return app::download_as<double>(exec, array);
 }
 
 template <class Scalar>

@@ -1,11 +1,9 @@
 // What differs between Kokkos 3.4 and modern Kokkos.
 #pragma once
 
-#include <Kokkos_Core.hpp>
+#include <idem/detail/huge_pages.hpp>
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
+#include <Kokkos_Core.hpp>
 
 #include <string>
 
@@ -46,16 +44,6 @@ inline bool kokkos_has_ended() {
   return false;
 #else
   return Kokkos::is_finalized();
-#endif
-}
-
-/// As NumPy does. Faulting in small pages would otherwise take a fifth of a CPU's set-up.
-inline void ask_for_huge_pages([[maybe_unused]] const void* data, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = 1 << 16;
-  const std::size_t skipped = page - reinterpret_cast<std::uintptr_t>(data) % page;
-  if (bytes >= 1 << 22)
-    ::madvise(static_cast<char*>(const_cast<void*>(data)) + skipped, (bytes - skipped) / page * page, MADV_HUGEPAGE);
 #endif
 }
 

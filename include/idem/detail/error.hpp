@@ -23,8 +23,9 @@ void require(bool condition, const Parts&... message) {
 /// Kokkos has no type for it.
 inline bool is_lack_of_memory(const std::exception& error) {
   const std::string_view text = error.what();
-  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr || text.find("failed to allocate") != text.npos ||
-         text.find("does not fit in memory") != text.npos;
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+         text.find("failed to allocate") != std::string_view::npos ||
+         text.find("does not fit in memory") != std::string_view::npos;
 }
 
 }  // namespace idem::detail
