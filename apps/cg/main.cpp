@@ -1,4 +1,5 @@
 #include <idem/fingerprint.hpp>
+#include <idem/reductions.hpp>
 
 #include "cg/solver.hpp"
 
@@ -29,21 +30,11 @@ CgResult worst_of(const std::vector<CgResult>& results) {
   return worst;
 }
 
-/// Adds each rank's values in turn, so that none needs them all.
-Fingerprint continued_through(const Ranks& ranks, Fingerprint fingerprint, const std::vector<double>& values) {
-  for (int turn = 0; turn < ranks.size(); ++turn) {
-    const auto if_my_turn = [&] {
-      return ranks.rank() == turn ? std::vector{fingerprint.add(values)} : std::vector<Fingerprint>();
-    };
-    fingerprint = ranks.gather(if_my_turn).front();
-  }
-  return fingerprint;
-}
-
+template <class Exec>
 struct Attempt {
   Preconditioner preconditioner;
   std::vector<CgResult> results;
-  std::vector<double> x;
+  detail::Array<double, Exec> x;
 };
 
 template <class Exec>
@@ -59,13 +50,14 @@ class Run {
   ExitCode solve_and_report(bool json) {
     const bool is_free =
         settings_.preconditioner == Preconditioner::automatic && job_.preconditioner == Preconditioner::amg;
-    Attempt kept = is_free ? amg_or_else_jacobi() : attempt(job_.preconditioner);
+    Attempt<Exec> kept = is_free ? amg_or_else_jacobi() : attempt(job_.preconditioner);
     Fingerprint fingerprint;
     for (const CgResult& result : kept.results) fingerprint.add_integer(result.iterations);
-    fingerprint = continued_through(job_.ranks, fingerprint, kept.x);
+    fingerprint.add_integer(digest(exec_, kept.x, job_.ranks));
     const bool leads = job_.ranks.rank() == 0;
     if (!settings_.solution.empty()) {
-      const io::Array solution{job_.shape, job_.ranks.gather([&] { return std::move(kept.x); }, Ranks::first_rank)};
+      const auto own = [&] { return download(exec_, std::exchange(kept.x, {})); };
+      const io::Array solution{job_.shape, job_.ranks.gather(own, Ranks::first_rank)};
       if (leads) io::write_array(settings_.solution, solution);
     }
     const CgResult worst = worst_of(kept.results);
@@ -88,7 +80,7 @@ class Run {
   }
 
  private:
-  Attempt attempt(Preconditioner kind) {
+  Attempt<Exec> attempt(Preconditioner kind) {
     const std::int64_t rows = job_.own_rows.size(), columns = job_.columns;
     ConjugateGradient<double, Exec> cg = system_.solver(kind);
     const auto x =
@@ -104,12 +96,12 @@ class Run {
     std::vector<CgResult> results =
         cg.solve(Table<Exec>(b_.data(), rows, columns), Table<Exec, double>(x.data(), rows, columns));
     solve_ms_ += stopwatch.milliseconds();
-    return {kind, std::move(results), download(exec_, x)};
+    return {kind, std::move(results), x};
   }
 
   /// Whatever Jacobi would solve must be solved, even without the memory for a hierarchy.
-  Attempt amg_or_else_jacobi() {
-    std::optional<Attempt> first;
+  Attempt<Exec> amg_or_else_jacobi() {
+    std::optional<Attempt<Exec>> first;
     try {
       first = attempt(Preconditioner::amg);
     } catch (const std::exception&) {
@@ -119,7 +111,7 @@ class Run {
       return result.converged() || result.status == CgStatus::inconsistent;
     };
     if (std::ranges::all_of(first->results, is_settled)) return std::move(*first);
-    Attempt second = attempt(Preconditioner::jacobi);
+    Attempt<Exec> second = attempt(Preconditioner::jacobi);
     const bool blames_amg = worst_of(first->results).status == CgStatus::indefinite_preconditioner;
     return std::move(blames_amg || std::ranges::all_of(second.results, is_settled) ? second : *first);
   }

@@ -4,6 +4,7 @@
 
 #include "common/world.hpp"
 #include "io/text.hpp"
+#include "ranks/failure.hpp"
 
 #include <algorithm>
 #include <csignal>
@@ -77,7 +78,8 @@ int run_app(const About& about, const params::Schema& schema, int argc, char** a
     // A rank that fails on its own meets the others wherever they next wait, here at the latest.
     return ranks.gather([&] { return std::vector{run_here()}; }).front();
   } catch (const std::exception& error) {
-    const char* const cause = detail::is_lack_of_memory(error) ? "the problem does not fit in memory" : error.what();
+    const bool lacks_memory = detail::cause_of(error) == SharedFailure::lack_of_memory;
+    const char* const cause = lacks_memory ? "the problem does not fit in memory" : error.what();
     if (ranks.rank() == 0) std::cerr << about.name << ": " << cause << '\n';
   }
   return bad_input;

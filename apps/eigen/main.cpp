@@ -1,5 +1,6 @@
 #include <idem/fingerprint.hpp>
 #include <idem/rank_one_merge.hpp>
+#include <idem/reductions.hpp>
 #include <idem/symmetric_eigensolver.hpp>
 #include <idem/tridiagonal_eigensolver.hpp>
 
@@ -92,10 +93,11 @@ class Run {
   }
 
   void publish(Array& results, int axes, const io::Path& path) {
+    fingerprint_.add_integer(digest(exec_, results, ranks_));
+    if (path.empty()) return;
     const auto own = [&] { return download_as<double>(exec_, std::exchange(results, {})); };
     const io::Array array{job_.shape(axes), ranks_.gather(own, Ranks::first_rank), job_.precision};
-    fingerprint_.add(array.values);
-    if (!path.empty() && ranks_.rank() == 0) io::write_array(path, array);
+    if (ranks_.rank() == 0) io::write_array(path, array);
   }
 
   Exec exec_;

@@ -1,5 +1,7 @@
 #include "c/context.hpp"
 
+#include "ranks/failure.hpp"
+
 #ifdef IDEM_HAS_MPI
 #include <idem/mpi.hpp>
 #endif
@@ -10,8 +12,9 @@ namespace idem::c {
 namespace {
 
 int status_of(const std::exception& error) {
-  if (dynamic_cast<const std::logic_error*>(&error) != nullptr) return IDEM_INVALID_ARGUMENT;
-  return detail::is_lack_of_memory(error) ? IDEM_OUT_OF_MEMORY : IDEM_FAILURE;
+  const SharedFailure::Cause cause = detail::cause_of(error);
+  if (cause == SharedFailure::misuse) return IDEM_INVALID_ARGUMENT;
+  return cause == SharedFailure::lack_of_memory ? IDEM_OUT_OF_MEMORY : IDEM_FAILURE;
 }
 
 Place place_for(int place, [[maybe_unused]] void* stream) {

@@ -34,6 +34,17 @@ class OrderFreeAccumulator {
     const std::uint64_t fraction = bits & ((Bits{1} << fraction_bits) - 1);
     // In arithmetic, because a CPU cannot predict a branch on the sign.
     const int sign = 1 - 2 * static_cast<int>(bits >> (8 * sizeof bits - 1));
+#ifndef __CUDA_ARCH__
+    // Most terms are zero, or lose no bit and raise nothing. A CPU predicts that; a GPU's threads would diverge.
+    const int unless_zero = -static_cast<int>(static_cast<Bits>(bits << 1) != 0);
+    const auto drop = static_cast<unsigned>((top_ - field) & unless_zero);
+    if (drop <= pair_bits) [[likely]] {
+      const std::uint64_t normal = (fraction | std::uint64_t{1} << fraction_bits) << (pair_bits - 1 - fraction_bits);
+      add_pair(0, sign & unless_zero, normal >> drop);
+      add_pair(2, sign & unless_zero, normal << (pair_bits - drop));
+      return *this;
+    }
+#endif
     if (field > top_) {
       if (field == special_exponent) {
         // From here on the digits no longer matter.
@@ -158,8 +169,8 @@ class OrderFreeAccumulator {
 
   std::int64_t sums_[positions] = {};
   // The biased exponent of the highest bit kept. Its steps end on the largest finite exponent, so one comparison
-  // catches both a larger term and a non-finite one.
-  int top_ = (special_exponent - 1) % digit_bits;
+  // catches both a larger term and a non-finite one. It starts more than a pair above subnormals, yet keeps them whole.
+  int top_ = (special_exponent - 1) % digit_bits + pair_bits;
   unsigned specials_ = 0;
 };
 

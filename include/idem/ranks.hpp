@@ -6,13 +6,22 @@
 #include <cstring>
 #include <memory>
 #include <stdexcept>
+#include <string>
 
 namespace idem {
 
 /// Every rank throws this when one has failed, with the message of the lowest that did.
 class SharedFailure : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  enum Cause : char { misuse, lack_of_memory, other };
+
+  explicit SharedFailure(const std::string& message, Cause cause = other) : runtime_error(message), cause_(cause) {}
+
+  /// Misuse is what one process reports as a `std::logic_error`.
+  Cause cause() const { return cause_; }
+
+ private:
+  Cause cause_;
 };
 
 /// By default one process alone; `idem::mpi::ranks` makes one from a communicator. Copies refer to the same ranks.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <idem/detail/strided.hpp>
+#include <idem/ranks.hpp>
 
 namespace idem {
 namespace detail {
@@ -14,6 +15,7 @@ struct Reductions {
   static double norm1(const Exec& exec, Vector x);
   static double norm2(const Exec& exec, Vector x);
   static double norm_max(const Exec& exec, Vector x);
+  static std::int64_t digest(const Exec& exec, Vector x, const Ranks& ranks);
 };
 
 template <class Exec, class View>
@@ -47,6 +49,13 @@ double norm2(const Exec& exec, const X& x) {
 template <class Exec, class X>
 double norm_max(const Exec& exec, const X& x) {
   return detail::ReductionsFor<Exec, X>::norm_max(exec, detail::strided<typename X::const_value_type, Exec>(x));
+}
+
+/// A hash of the entries' bits and places, for comparing runs without copying to the host. Every NaN hashes alike. With
+/// `ranks`, it is that of their parts joined in order.
+template <class Exec, class X>
+std::int64_t digest(const Exec& exec, const X& x, const Ranks& ranks = {}) {
+  return detail::ReductionsFor<Exec, X>::digest(exec, detail::strided<typename X::const_value_type, Exec>(x), ranks);
 }
 
 }  // namespace idem

@@ -34,6 +34,8 @@ class Cpu {
   }
   std::int64_t item_step() const { return workers_.count(); }
 
+  static bool has_scratch_for(int /*threads*/, std::size_t /*bytes*/) { return true; }
+
   /// Allocates for `groups` with so much scratch memory, and for products of up to order `n`.
   void reserve(std::size_t bytes, int n) {
     workers_ = {exec_, "idem::eigen::scratch", max(bytes, HostProduct<Scalar>::scratch_bytes(n, 64))};

@@ -21,7 +21,8 @@ class DenseSolver {
       : exec_(exec),
         batch_("idem::SymmetricEigensolver", exec, n, options, true),
         machine_(exec),
-        dense_(batch_.order(), options.vectors) {
+        small_order_(batch_.order() - (batch_.order() > largest_small_order ? blocked_columns(batch_.order()) : 0)),
+        dense_(batch_.order(), options.vectors, spills() ? SmallSymmetric<Scalar>::elements(small_order_) : 0) {
     if (n <= largest_direct_order || options.batch == 0) return;
     using Layout = Workspace<Scalar>;
     const std::int64_t inner_bytes =
@@ -31,9 +32,7 @@ class DenseSolver {
     memory_ = allocate<Array<Scalar, Exec>>(exec, "idem::eigen::dense", slots * dense_.slot_elements());
     dense_.memory = memory_.data();
     inner_.emplace(exec, n, EigenOptions{slots, options.vectors, INT64_MAX});
-    machine_.reserve(
-        max(small_bytes(min(dense_.n, largest_small_order)), sizeof(typename MultiplyTile<Scalar>::template Scratch<>)),
-        dense_.n);
+    machine_.reserve(max(small_bytes(), sizeof(typename MultiplyTile<Scalar>::template Scratch<>)), dense_.n);
   }
 
   EigenResult<Exec> solve(const StridedBatch<const Scalar>& matrices, const StridedBatch<Scalar>& values,
@@ -51,11 +50,12 @@ class DenseSolver {
   }
 
  private:
-  static std::size_t small_bytes(int n) { return sizeof(Scalar) * SmallSymmetric<Scalar>::elements(n); }
+  std::size_t small_bytes() const { return sizeof(Scalar) * SmallSymmetric<Scalar>::elements(small_order_); }
+  bool spills() const { return !machine_.has_scratch_for(small_order_, small_bytes()); }
 
   void reduce(const DenseJob<Scalar>& job) const {
     const std::int64_t items = job.wave.items;
-    const int n = dense_.n, first = dense_.is_blocked() ? blocked_columns(n) : 0;
+    const int n = dense_.n, first = n - small_order_;
     if (dense_.is_blocked()) {
       machine_.groups("idem::eigen::measure", items * n, MeasureLines<Scalar>::threads, 0, MeasureLines<Scalar>{job});
       machine_.crews("idem::eigen::scaling", items, n, ChooseScaling<Scalar>{job});
@@ -65,7 +65,9 @@ class DenseSolver {
                           reduce_panels(machine, dense_, first_slot, count);
                         });
     }
-    machine_.groups("idem::eigen::reduce", items, n - first, small_bytes(n - first), ReduceSmall<Scalar>{job, first});
+    const char* const label = "idem::eigen::reduce";
+    if (spills()) return machine_.groups(label, items, small_order_, 0, ReduceSmall<Scalar, true>{job, first});
+    machine_.groups(label, items, small_order_, small_bytes(), ReduceSmall<Scalar, false>{job, first});
   }
 
   /// All are finite and scaled, so none fails.
@@ -93,6 +95,8 @@ class DenseSolver {
   Exec exec_;
   BatchState<Scalar, Exec> batch_;
   Machine machine_;
+  /// Of the whole matrix, or of what is left after the panels.
+  int small_order_;
   DenseWorkspace<Scalar> dense_;
   Array<Scalar, Exec> memory_;
   std::optional<Inner> inner_;

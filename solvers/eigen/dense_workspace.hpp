@@ -24,7 +24,8 @@ class DenseWorkspace {
   /// Reflectors that are applied to the eigenvectors at once.
   int block_width;
 
-  DenseWorkspace(int order, bool vectors)
+  /// `spill_elements` stand in for scratch memory, on a GPU that has too little.
+  DenseWorkspace(int order, bool vectors, int spill_elements)
       : n(order), pitch(pitch_for(is_blocked() ? divide_up(n, 32) * 32 : n)), block_width(n > 1024 ? 128 : 64) {
     std::int64_t used = std::int64_t{pitch} * (is_blocked() ? padded_columns() : n);
     const auto take = [&](bool is_needed, std::int64_t count) {
@@ -37,6 +38,7 @@ class DenseWorkspace {
     column_sums_ = take(is_blocked(), std::int64_t{tiles_down()} * (tiles_across() + 1) * tile_width);
     tile_sums_ = take(is_blocked(), std::int64_t{tiles_down()} * (tiles_across() + 1));
     blocks_ = take(is_blocked() && vectors, std::int64_t{2} * block_width * block_width * blocks());
+    spill_ = take(true, spill_elements);
     slot_elements_ = used;
   }
 
@@ -77,12 +79,14 @@ class DenseWorkspace {
     return {at(slot, blocks_ + std::int64_t{which} * block_width * block_width * blocks()), block_width};
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION Scalar* spill(std::int64_t slot) const { return at(slot, spill_); }
+
  private:
   KOKKOS_FORCEINLINE_FUNCTION Scalar* at(std::int64_t slot, std::int64_t offset) const {
     return memory + slot * slot_elements_ + offset;
   }
 
-  std::int64_t vectors_, second_, panel_, row_sums_, column_sums_, tile_sums_, blocks_, slot_elements_;
+  std::int64_t vectors_, second_, panel_, row_sums_, column_sums_, tile_sums_, blocks_, spill_, slot_elements_;
 };
 
 template <class Scalar>

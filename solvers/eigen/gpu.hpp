@@ -116,6 +116,10 @@ class Gpu {
   static std::int64_t wave_items(std::int64_t bytes_each) { return (std::int64_t{1} << 36) / bytes_each; }
   static std::int64_t item_step() { return 1; }
 
+  bool has_scratch_for(int threads, std::size_t bytes) const {
+    return group_bytes(threads, bytes) <= launch_.scratch_bytes();
+  }
+
   void reserve(std::size_t /*bytes*/, int n) { multiplier_ = {launch_.exec, n, n}; }
 
   int prepare(const Tree& tree, const EigenOptions& options) {
@@ -147,13 +151,10 @@ class Gpu {
 
   template <class Step>
   void groups(const char* label, std::int64_t count, int threads, std::size_t bytes, const Step& step) const {
-    const int each = static_cast<int>(divide_up(bytes, 16) * 16);
-    const auto team_bytes = [&](int warps) {
-      return warps * warp_lanes / threads * (each + threads * sizeof(std::uint64_t));
-    };
+    const auto team_bytes = [&](int warps) { return warps * warp_lanes / threads * group_bytes(threads, bytes); };
     const int warps = warps_for(threads, Step::most_warps, team_bytes), per_team = warps * warp_lanes / threads;
     launch_(label, {divide_up(count, per_team), warps, team_bytes(warps)},
-            GroupKernel<Step>{count, threads, per_team, each, step});
+            GroupKernel<Step>{count, threads, per_team, aligned(bytes), step});
   }
 
   template <class Work>
@@ -186,6 +187,12 @@ class Gpu {
   }
 
  private:
+  static int aligned(std::size_t bytes) { return static_cast<int>(divide_up(bytes, 16) * 16); }
+  /// With the crew's board.
+  static std::size_t group_bytes(int threads, std::size_t bytes) {
+    return aligned(bytes) + threads * sizeof(std::uint64_t);
+  }
+
   /// The smallest team that leaves few lanes idle, for crews of `size`.
   template <class Bytes>
   int warps_for(int size, int most_warps, const Bytes& bytes) const {

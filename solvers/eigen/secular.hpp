@@ -11,7 +11,7 @@ namespace idem::detail::eigen {
 template <class Scalar, class AnyOwner>
 class SecularSearch {
   using Real = typename AnyOwner::Real;
-  using Bits = BitsOf<Real, Scalar>;
+  using Bits = LaneBits<Real, Scalar>;
 
   static constexpr Scalar epsilon = Format<Scalar>::epsilon;
   /// After a relative step this small, the error is below ε.

@@ -14,11 +14,12 @@ namespace idem::detail::fit {
 struct Largest {
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION static void join(Extended<Real>& total, const Extended<Real>& part) {
-    total.high = part.high > total.high || !(part.high >= 0) ? part.high : total.high;
+    total.high =
+        generate<Real>([&](int lane) { return larger_magnitude(lane_of(total.high, lane), lane_of(part.high, lane)); });
   }
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION void take(Extended<Real>& total, Real entry, Real /*scale*/, std::int64_t /*k*/) const {
-    join(total, Extended<Real>{abs(entry), Real{}});
+    join(total, Extended<Real>{entry, Real{}});
   }
 };
 

@@ -8,14 +8,14 @@ namespace idem::detail {
 
 /// The integers that hold the bits of a scalar, or of a Simd of them.
 template <class Real, class Scalar>
-using BitsOf = std::conditional_t<std::is_same_v<Real, Scalar>, typename Format<Scalar>::Bits,
-                                  Simd<typename Format<Scalar>::Bits>>;
+using LaneBits = std::conditional_t<std::is_same_v<Real, Scalar>, typename Format<Scalar>::Bits,
+                                    Simd<typename Format<Scalar>::Bits>>;
 
 /// A positive product that cannot leave the range: a mantissa in [1, 2), and an exponent.
 template <class Real, class Scalar>
 struct WideProduct {
   using F = Format<Scalar>;
-  using Bits = BitsOf<Real, Scalar>;
+  using Bits = LaneBits<Real, Scalar>;
 
   Real mantissa = broadcast<Real>(Scalar{1});
   Bits exponent = {};

@@ -1,6 +1,8 @@
 #include <idem/detail/error.hpp>
 #include <idem/mpi_sum.hpp>
 
+#include "ranks/failure.hpp"
+
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
 #endif
@@ -10,15 +12,17 @@
 namespace idem::mpi {
 namespace {
 
-std::string message_of(const std::exception_ptr& failure) {
+/// The message, and then a byte for the cause.
+std::string encoded(const std::exception_ptr& failure) {
+  const auto with = [](std::string message, SharedFailure::Cause cause) { return message += static_cast<char>(cause); };
   try {
     std::rethrow_exception(failure);
   } catch (const std::bad_alloc&) {
-    return "the problem does not fit in memory";
+    return with("the problem does not fit in memory", SharedFailure::lack_of_memory);
   } catch (const std::exception& error) {
-    return error.what();
+    return with(error.what(), detail::cause_of(error));
   } catch (...) {
-    return "an unknown exception";
+    return with("an unknown exception", SharedFailure::other);
   }
 }
 
@@ -170,7 +174,7 @@ class MpiTransport final : public detail::Transport {
   std::vector<std::int64_t> agree(std::int64_t value, const std::exception_ptr& failure) {
     ++traffic_.reductions;
     traffic_.reduction_bytes += sizeof value;
-    std::string message = failure ? message_of(failure) : "";
+    std::string message = failure ? encoded(failure) : "";
     if (failure) value = -1 - std::ssize(message);
     std::vector<std::int64_t> values(size_);
     check(MPI_Allgather(&value, 1, MPI_INT64_T, values.data(), 1, MPI_INT64_T, communicator_), "MPI_Allgather");
@@ -180,7 +184,7 @@ class MpiTransport final : public detail::Transport {
     check(MPI_Bcast(message.data(), static_cast<int>(message.size()), MPI_CHAR,
                     static_cast<int>(failed - values.begin()), communicator_),
           "MPI_Bcast");
-    throw SharedFailure(message);
+    throw SharedFailure(message.substr(0, message.size() - 1), static_cast<SharedFailure::Cause>(message.back()));
   }
 
   MPI_Comm communicator_ = MPI_COMM_NULL;

@@ -2,6 +2,7 @@
 #include <idem/reductions.hpp>
 
 #include <idem/detail/exponent.hpp>
+#include "core/hash.hpp"
 #include "reduce/active_reductions.hpp"
 #include "reduce/host_result.hpp"
 
@@ -131,6 +132,22 @@ double Reductions<Scalar, Exec>::norm2(const Exec& exec, Vector x) {
 template <class Scalar, class Exec>
 double Reductions<Scalar, Exec>::norm_max(const Exec& exec, Vector x) {
   return ActiveReductions<Scalar, Exec>::norm_max(exec, x.size, x);
+}
+
+template <class Scalar, class Exec>
+std::int64_t Reductions<Scalar, Exec>::digest(const Exec& exec, Vector x, const Ranks& ranks) {
+  const std::int64_t first = starts_of(ranks, x.size)[ranks.rank()];
+  std::uint64_t own = 0;
+  Kokkos::parallel_reduce(
+      "idem::Reductions::digest", IndexRange<Exec>(exec, 0, x.size),
+      KOKKOS_LAMBDA(std::int64_t i, std::uint64_t & total) {
+        constexpr std::uint64_t infinity = std::uint64_t{0x7FF} << 52;
+        const auto bits = bit_cast<std::uint64_t>(static_cast<double>(x[i]));
+        total += hash(((bits & INT64_MAX) > infinity ? UINT64_MAX : bits) ^ (first + i) * 0xD6E8FEB86659FD93ULL);
+      },
+      own);
+  const std::vector<std::uint64_t> all = each_ranks(ranks, own);
+  return static_cast<std::int64_t>(std::accumulate(all.begin(), all.end(), std::uint64_t{0}));
 }
 
 IDEM_INSTANTIATE(struct ActiveReductions)

@@ -18,10 +18,21 @@ struct CInterface : testing::Test {
   idem_cg* cg = nullptr;
   std::vector<std::shared_ptr<void>> kept;
 
-  void SetUp() override { ASSERT_EQ(idem_context_create(Place::value, nullptr, &context), IDEM_SUCCESS); }
+  void SetUp() override { ASSERT_EQ(idem_context_create(Place::value, stream(), &context), IDEM_SUCCESS); }
   void TearDown() override {
     idem_context_destroy(context);
     idem_cg_destroy(cg);
+  }
+
+  void* stream() {
+#ifdef KOKKOS_ENABLE_CUDA
+    if (Place::value == IDEM_DEVICE) {
+      const auto owner = std::make_shared<Kokkos::Cuda>(Kokkos::Experimental::partition_space(Kokkos::Cuda(), 1)[0]);
+      kept.push_back(owner);
+      return owner->cuda_stream();
+    }
+#endif
+    return nullptr;
   }
 
   template <class T = double, class From>

@@ -9,12 +9,17 @@ namespace {
 
 using Exec = Kokkos::DefaultHostExecutionSpace;
 
+constexpr std::size_t hopper = 227 << 10, workstation = 99 << 10;
+
 struct Threads {
   Exec exec;
 
-  static std::size_t scratch_bytes() { return 227 << 10; }
+  static inline std::size_t limit = hopper;
+
+  static std::size_t scratch_bytes() { return limit; }
   template <class Kernel>
   void operator()(const char* /*label*/, const detail::League& league, const Kernel& kernel) const {
+    EXPECT_LE(league.scratch_bytes, limit);
     emulate(league, kernel);
   }
 };
@@ -44,7 +49,8 @@ TEST(EmulatedEigen, LanesThatShareARootHaveTheCpusBits) {
 
 TEST(EmulatedEigen, DenseReductionsHaveTheCpusBits) {
   Random random(98);
-  for (const auto& [n, items] : {std::pair{10, 4}, {131, 1}}) {
+  for (const auto& [n, items, limit] : {std::tuple{117, 1, workstation}, {10, 4, hopper}, {131, 1, hopper}}) {
+    Threads::limit = limit;
     const DenseProblems problems = awkward_dense_batch<double>(random, n, items);
     const PlacedDense<double, Exec> placed(problems, Axes::by_rows);
     detail::eigen::DenseSolver<double, Exec, Emulated<double>> solver(Exec(), n, placed.options());

@@ -97,7 +97,7 @@ TEST_F(Files, CsvAsPeopleSaveIt) {
   EXPECT_THAT(complaint("a.csv", "1,2\n3\n"), HasSubstr("a.csv:2: a value is missing (row 2, column 2)"));
   EXPECT_THAT(complaint("a.csv", "# note\n1\n#N/A\n"), HasSubstr("a.csv:3: '#N/A'"));
   EXPECT_THAT(complaint("a.csv", "1.o\n3\n"), HasSubstr("a.csv:1: '1.o'"));
-  for (const std::string first : {"about 1.5", "\uFF11.5"})
+  for (const std::string first : {"about 1.5", "\uFF11\uFF15"})
     EXPECT_THAT(complaint("a.csv", "b\n" + first + "\n2\n"), HasSubstr("a.csv:3: the line above"));
   EXPECT_EQ(values("a.csv", "Loads 2024\nPM2.5\n\u22121.5\n"), Values{-1.5});
   EXPECT_THAT(complaint("a.csv", "b\n1,5\n2,5\n"), HasSubstr("decimal comma"));

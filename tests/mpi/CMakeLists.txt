@@ -4,7 +4,7 @@ set(environment ASAN_OPTIONS=detect_leaks=0 OMP_NUM_THREADS=2 OMP_PROC_BIND=fals
                 OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_plm=isolated
                 "IDEM_LAUNCHER='${MPIEXEC_EXECUTABLE}' ${MPIEXEC_NUMPROC_FLAG}")
 
-add_executable(idem-mpi-tests cg_test.cpp cut_cell_test.cpp gram_test.cpp ranks_test.cpp
+add_executable(idem-mpi-tests c_test.cpp cg_test.cpp cut_cell_test.cpp gram_test.cpp ranks_test.cpp
                ../gram/model.cpp ../support/grids.cpp ../support/support.cpp)
 idem_compile(idem-mpi-tests)
 target_include_directories(idem-mpi-tests PRIVATE ..)

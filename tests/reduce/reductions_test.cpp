@@ -2,7 +2,9 @@
 
 #include "support/spaces.hpp"
 
+#include <bit>
 #include <cmath>
+#include <set>
 
 namespace idem::test {
 namespace {
@@ -57,6 +59,24 @@ TYPED_TEST(Reductions, NanIsNeverHidden) {
   const auto x = upload<double>(exec, Values{1, -std::nan(""), HUGE_VAL});
   for (const double result : {sum(exec, x), norm1(exec, x), norm2(exec, x), norm_max(exec, x)})
     EXPECT_TRUE(std::isnan(result));
+}
+
+TYPED_TEST(Reductions, ADigestNoticesAnyBitAndAnySwap) {
+  const TypeParam exec;
+  const auto digest_of = [&](const Values& values) { return digest(exec, upload<double>(exec, values)); };
+  const Values values = rounded_to<float>(Random(5).uniforms(1001));
+  std::set<std::int64_t> seen{digest_of(values)};
+  for (int k = 0; k < 64; ++k) {
+    Values changed = values, swapped = values;
+    changed[15 * k] = std::bit_cast<double>(std::bit_cast<std::uint64_t>(values[15 * k]) ^ std::uint64_t{1} << k);
+    std::swap(swapped[k], swapped[1000 - k]);
+    seen.insert({digest_of(changed), digest_of(swapped)});
+  }
+  EXPECT_EQ(seen.size(), 129);
+  EXPECT_NE(digest_of({1}), digest_of({1, 0}));
+  EXPECT_EQ(digest_of({1, std::nan("")}), digest_of({1, -std::nan("7")}));
+  EXPECT_EQ(digest(exec, column_of(upload<float>(exec, interleaved(values, values)), 2, 1)), digest_of(values));
+  expect_fingerprint("reductions.digest", Fingerprint().add_integer(digest_of(values)).hex());
 }
 
 TYPED_TEST(Reductions, DifferentLengthsAreRefused) {

@@ -47,11 +47,13 @@ KOKKOS_FORCEINLINE_FUNCTION void poll([[maybe_unused]] const AnyCrew& crew, std:
 template <class AnyCrew, class Value>
 KOKKOS_FORCEINLINE_FUNCTION auto largest_magnitude(const AnyCrew& crew, int count, const Value& value) {
   using Scalar = decltype(value(0));
-  using Bits = std::conditional_t<sizeof(Scalar) == 8, std::uint64_t, std::uint32_t>;
-  Bits own = 0, largest = 0;
-  share_out(crew, count, [&](int i) { own = max(own, bit_cast<Bits>(abs(value(i)))); });
-  poll(crew, own, [&](int /*rank*/, std::uint64_t word) { largest = max(largest, static_cast<Bits>(word)); });
-  return bit_cast<Scalar>(largest);
+  using Bits = BitsOf<Scalar>;
+  Scalar own = 0, largest = 0;
+  share_out(crew, count, [&](int i) { own = larger_magnitude(own, value(i)); });
+  poll(crew, bit_cast<Bits>(own), [&](int /*rank*/, std::uint64_t word) {
+    largest = larger_magnitude(largest, bit_cast<Scalar>(static_cast<Bits>(word)));
+  });
+  return largest;
 }
 
 /// Calls `place(i, sum, total)` with the sum of `amount` over all before i, and returns the total.

@@ -36,13 +36,6 @@ KOKKOS_FORCEINLINE_FUNCTION Scaling<Scalar> dense_scaling(Scalar largest) {
           largest < Format<Scalar>::infinity ? EigenStatus::success : EigenStatus::non_finite};
 }
 
-/// The larger of `so_far` and |`entry`|, where NaN is the largest of all.
-template <class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION Scalar larger_magnitude(Scalar so_far, Scalar entry) {
-  using Bits = typename Format<Scalar>::Bits;
-  return bit_cast<Scalar>(max(bit_cast<Bits>(so_far), bit_cast<Bits>(abs(entry))));
-}
-
 /// A matrix with both triangles, and its vectors, in memory that the whole crew sees. Each call ends with a barrier.
 template <class Scalar>
 struct SmallSymmetric {

@@ -70,11 +70,20 @@ KOKKOS_FORCEINLINE_FUNCTION To bit_cast(From from) {
   return to;
 }
 
+template <class Scalar>
+using BitsOf = std::conditional_t<sizeof(Scalar) == 8, std::uint64_t, std::uint32_t>;
+
+/// The larger of `so_far` and |`entry`|, where NaN is the largest of all. Comparing bits survives -ffast-math.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar larger_magnitude(Scalar so_far, Scalar entry) {
+  return bit_cast<Scalar>(max(bit_cast<BitsOf<Scalar>>(so_far), bit_cast<BitsOf<Scalar>>(abs(entry))));
+}
+
 /// `value` if `keep` is 1 and zero if it is 0, in a form that a compiler will not turn into a branch around the load of
 /// `value`.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T kept_if(std::uint64_t keep, T value) {
-  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+  using Bits = BitsOf<T>;
   return bit_cast<T>(bit_cast<Bits>(value) & (Bits{0} - static_cast<Bits>(keep)));
 }
 
