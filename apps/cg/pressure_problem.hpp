@@ -21,58 +21,81 @@ struct PressureProblem {
     return cube;
   }
 
+  /// Along one axis, from a cell's low face or else its middle to the nearest sphere's.
+  KOKKOS_FORCEINLINE_FUNCTION double square_to_centre(int cell, bool from_face) const {
+    const double p = (cell + (from_face ? 0 : 0.5)) / n;
+    const double to_centre = p - (detail::min(static_cast<int>(4 * p), 3) + 0.5) / 4;
+    return to_centre * to_centre;
+  }
+
   /// The weight of the face on the low side of cell (i, j, k) along `axis`. That index may be n.
-  KOKKOS_INLINE_FUNCTION double weight(int axis, int i, int j, int k) const {
+  KOKKOS_FORCEINLINE_FUNCTION double weight(int axis, int i, int j, int k) const {
     if (kind == box) return 1;
-    const int cell[3] = {i, j, k};
-    double squared_distance = 0;
-    for (int d = 0; d < 3; ++d) {
-      const double p = (cell[d] + (d == axis ? 0 : 0.5)) / n;
-      const double to_centre = p - (detail::min(static_cast<int>(4 * p), 3) + 0.5) / 4;
-      squared_distance += to_centre * to_centre;
-    }
+    const double squared_distance =
+        square_to_centre(i, axis == 0) + square_to_centre(j, axis == 1) + square_to_centre(k, axis == 2);
     const double opening = detail::min(detail::max(0.5 + n * (detail::sqrt(squared_distance) - 0.09), 0.0), 1.0);
     return kind == spheres ? opening : 1 / (opening + 1000 * (1 - opening));
   }
 
   /// What that face adds to a diagonal.
-  KOKKOS_INLINE_FUNCTION double face(int axis, int i, int j, int k) const {
-    const int cell[3] = {i, j, k};
-    if (cell[axis] != 0 && cell[axis] != n) return weight(axis, i, j, k);
-    return kind == box || i == n ? 2 * weight(axis, i, j, k) : 0;
+  KOKKOS_FORCEINLINE_FUNCTION double face(int axis, int i, int j, int k) const {
+    const int place = axis == 0 ? i : axis == 1 ? j : k;
+    const double at_a_wall = kind == box || i == n ? 2 : 0;
+    return weight(axis, i, j, k) * (place != 0 && place != n ? 1 : at_a_wall);
   }
 
-  KOKKOS_INLINE_FUNCTION double diagonal(int i, int j, int k) const {
+  KOKKOS_FORCEINLINE_FUNCTION double diagonal(int i, int j, int k) const {
     return face(0, i, j, k) + face(0, i + 1, j, k) + face(1, i, j, k) + face(1, i, j + 1, k) + face(2, i, j, k) +
            face(2, i, j, k + 1);
   }
 
-  KOKKOS_INLINE_FUNCTION double right_hand_side(std::int64_t g) const {
-    return diagonal(static_cast<int>(g % n), static_cast<int>(g / n % n), static_cast<int>(g / n / n)) *
-           detail::hashed_uniform(g);
+  KOKKOS_FORCEINLINE_FUNCTION double right_hand_side(int i, int j, int k) const {
+    return diagonal(i, j, k) * detail::hashed_uniform(i + n * (j + std::int64_t{n} * k));
   }
 
   std::int64_t cells() const { return std::int64_t{n} * n * n; }
 };
 
-struct FillFaces {
-  PressureProblem problem;
-  int axis, first_plane;
-  double* faces;
+/// Fills an array of `nx` by `ny` by some planes with `value(i, j, k)`. A CPU thread takes whole lines, along which
+/// most of the arithmetic does not change.
+template <class Value, bool ByLines>
+struct FillPlanes {
+  unsigned nx, ny;
+  int first_plane;
+  Value value;
+  double* array;
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t f) const {
-    const int nx = problem.n + (axis == 0 ? 1 : 0), ny = problem.n + (axis == 1 ? 1 : 0);
-    faces[f] = problem.weight(axis, static_cast<int>(f % nx), static_cast<int>(f / nx % ny),
-                              first_plane + static_cast<int>(f / nx / ny));
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t index) const {
+    const auto line = static_cast<unsigned>(ByLines ? index : index / nx);
+    const auto j = static_cast<int>(line % ny), k = first_plane + static_cast<int>(line / ny);
+    const auto first = static_cast<int>(ByLines ? 0 : index % nx), last = ByLines ? static_cast<int>(nx) : first + 1;
+    double* const to = array + std::int64_t{line} * nx;
+    const Value own = value;
+    IDEM_SIMD_LOOP
+    for (int i = first; i < last; ++i) to[i] = own(i, j, k);
   }
 };
 
-struct FillRightHandSide {
-  PressureProblem problem;
-  std::int64_t first_cell;
-  double* b;
+template <class Exec, class Value>
+detail::Array<double, Exec> tabulate(const char* label, const Exec& exec, unsigned nx, unsigned ny, Ranks::Range planes,
+                                     const Value& value) {
+  constexpr bool by_lines = detail::runs_on_host<Exec>;
+  const std::int64_t lines = planes.size() * ny;
+  auto array = detail::allocate<detail::Array<double, Exec>>(exec, label, lines * nx);
+  detail::for_each_index(label, exec, by_lines ? lines : lines * nx,
+                         FillPlanes<Value, by_lines>{nx, ny, static_cast<int>(planes.first), value, array.data()});
+  return array;
+}
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t g) const { b[g] = problem.right_hand_side(first_cell + g); }
+struct FaceWeight {
+  PressureProblem problem;
+  int axis;
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k) const { return problem.weight(axis, i, j, k); }
+};
+
+struct Load {
+  PressureProblem problem;
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j, int k) const { return problem.right_hand_side(i, j, k); }
 };
 
 /// Of this rank's share of the planes.
@@ -84,13 +107,10 @@ struct PressureFaces {
 
   PressureFaces(const Exec& exec, const PressureProblem& problem, const Ranks& among = {})
       : grid(problem.grid()), ranks(among) {
-    const std::int64_t n = problem.n;
-    const Ranks::Range planes = ranks.share_of(n);
+    const Ranks::Range planes = ranks.share_of(problem.n);
     for (int axis = 0; axis < 3; ++axis) {
-      const std::int64_t count = axis < 2 ? n * (n + 1) * planes.size() : n * n * (planes.size() + 1);
-      faces[axis] = detail::allocate<detail::Array<double, Exec>>(exec, "idem::app::faces", count);
-      detail::for_each_index("idem::app::faces", exec, count,
-                             FillFaces{problem, axis, static_cast<int>(planes.first), faces[axis].data()});
+      faces[axis] = tabulate("idem::app::faces", exec, problem.n + (axis == 0 ? 1 : 0), problem.n + (axis == 1 ? 1 : 0),
+                             {planes.first, planes.last + (axis == 2 ? 1 : 0)}, FaceWeight{problem, axis});
     }
   }
 
@@ -102,11 +122,7 @@ struct PressureFaces {
 
 template <class Exec>
 detail::Array<double, Exec> right_hand_side(const Exec& exec, const PressureProblem& problem, const Ranks& ranks = {}) {
-  const Ranks::Range planes = ranks.share_of(problem.n);
-  const std::int64_t plane = problem.cells() / problem.n;
-  auto b = detail::allocate<detail::Array<double, Exec>>(exec, "idem::app::b", planes.size() * plane);
-  detail::for_each_index("idem::app::b", exec, b.size(), FillRightHandSide{problem, planes.first * plane, b.data()});
-  return b;
+  return tabulate("idem::app::b", exec, problem.n, problem.n, ranks.share_of(problem.n), Load{problem});
 }
 
 }  // namespace idem::app

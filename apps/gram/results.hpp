@@ -2,7 +2,7 @@
 #pragma once
 
 #include <idem/fingerprint.hpp>
-#include <idem/ranks.hpp>
+#include <idem/reductions.hpp>
 
 #include "common/report.hpp"
 #include "common/transfer.hpp"
@@ -21,16 +21,21 @@ struct Results {
   /// Adds a contiguous matrix to the fingerprint, and writes it if there is a path. Returns whether it is finite.
   template <class Exec, class View>
   bool publish(const Exec& exec, const View& matrix, const std::filesystem::path& path, bool as_vector = false) {
-    const auto rows = static_cast<std::int64_t>(matrix.extent(0)),
-               columns = static_cast<std::int64_t>(matrix.extent(1));
-    const std::vector<double> stored = download(exec, detail::Array<double, Exec>(matrix.data(), matrix.size()));
-    io::Array array{{rows, columns}, stored};
-    for (std::int64_t k = 0; k < rows * columns; ++k)
-      array.values[k] = stored[k / columns * matrix.stride(0) + k % columns * matrix.stride(1)];
-    if (as_vector) array.shape.pop_back();
-    fingerprint.add(array.values);
-    if (!path.empty() && ranks.rank() == 0) io::write_array(path, array);
-    return std::all_of(stored.begin(), stored.end(), [](double x) { return std::isfinite(x); });
+    const detail::Array<double, Exec> stored(matrix.data(), matrix.size());
+    fingerprint.add_integer(digest(exec, stored));
+    if (!path.empty() && ranks.rank() == 0) {
+      const auto rows = static_cast<std::int64_t>(matrix.extent(0)),
+                 columns = static_cast<std::int64_t>(matrix.extent(1));
+      io::Array array{{rows, columns}, download(exec, stored)};
+      if (matrix.stride(1) != 1) {
+        const std::vector<double> by_columns = array.values;
+        for (std::int64_t k = 0; k < rows * columns; ++k)
+          array.values[k] = by_columns[k / columns + k % columns * rows];
+      }
+      if (as_vector) array.shape.pop_back();
+      io::write_array(path, array);
+    }
+    return std::isfinite(norm_max(exec, stored));
   }
 };
 

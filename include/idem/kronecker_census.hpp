@@ -30,7 +30,7 @@ class KroneckerCensus {
   Census run(int first, int last, const Ranks& ranks = {});
 
   /// Calls `take(i, j, g)` for all i ≤ j in ascending order, where `g` holds the coefficients for k from j on. It
-  /// allocates, and takes twelve times the arithmetic of a census.
+  /// allocates, and takes about five times the arithmetic of a census.
   void each_coefficient(const std::function<void(int i, int j, std::span<const Int128> g)>& take);
 
   KroneckerCensus(KroneckerCensus&&) noexcept;

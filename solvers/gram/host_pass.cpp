@@ -4,21 +4,34 @@
 #include "dense/register_tile.hpp"
 #include "gram/lookahead.hpp"
 
+#include <bit>
+
 namespace idem::detail::gram {
 namespace {
 
 constexpr int widest_patch = 4 * tile_groups;
-/// A group's panel: by channel, then row, then column. The padding keeps slabs out of each other's cache sets.
-constexpr int group_elements = chain_length * group_columns + 8;
+/// A panel is packed in slabs one vector wide, so that a register tile reads no cache line that it does not use up. A
+/// slab runs by channel, then row. The padding keeps slabs out of each other's cache sets.
+constexpr int slab_columns = simd_width<double>, slab_elements = chain_length * slab_columns + 8;
+constexpr int group_elements = group_columns / slab_columns * slab_elements;
 constexpr int weight_elements = packed_size(most_channels) * chain_length;
 
 constexpr std::size_t lookahead_bytes = Lookahead::capacity * sizeof(char*);
 
 using Sums = RegisterTile<double, 2, simd_registers / 4>;
 
+/// Of one cell. No output comes from its padding, or from above its diagonal.
+struct Operands {
+  const double *left, *right;
+  int left_width, right_width;
+  bool is_diagonal;
+  unsigned channels;
+};
+
 template <class Scalar, int Channels>
 class HostTask {
-  static constexpr int panel_rows = chain_length / Channels, channel_elements = panel_rows * group_columns;
+  static constexpr int panel_rows = chain_length / Channels, channel_elements = panel_rows * slab_columns;
+  static constexpr int quads_between_lookaheads = max(4 / Channels, 1);
 
  public:
   HostTask(const Plan& plan, const Pass<Scalar>& pass, const Patch& patch, char* scratch)
@@ -62,7 +75,7 @@ class HostTask {
     if (is_fresh) std::fill_n(to, (end_group - first_group) * group_elements, 0.0);
     each_piece(first_group, end_group, [&](const Piece<Scalar>& piece, Interval columns) {
       const auto& matrix = piece.matrix;
-      const PackedSlabs<double, group_columns> slabs{to + piece.channel * channel_elements, group_elements};
+      const PackedSlabs<double, slab_columns> slabs{to + piece.channel * channel_elements, slab_elements};
       const Operand<Scalar> rows{&matrix(panel.first_row, 0), matrix.column_stride, matrix.row_stride};
       slabs.pack(piece.first_column + columns.first - first_group * group_columns, rows, columns, {0, panel.rows});
     });
@@ -76,10 +89,13 @@ class HostTask {
     each_piece(patch_.first_right, patch_.end_right, add);
     if (!is_diagonal()) each_piece(patch_.first_left, patch_.end_left, add);
     if (pass_.wants[weighted]) lookahead_.add(pass_.weights, panel.first_row, panel.rows, 0, pass_.weights.columns);
-    const int rights = patch_.end_right - patch_.first_right, lefts = patch_.end_left - patch_.first_left;
-    const int cells = is_diagonal() ? packed_size(rights) : rights * lefts;
-    lookahead_.spread_over(cells * (pass_.wants[weighted] && pass_.wants[structural] ? 2 : 1) * kind_sums /
-                           (Sums::rows * Sums::columns) * panel_rows / quad_rows);
+    const auto width = [&](int first, int end) {
+      return (end - first - 1) * group_columns + plan_.group_widths[end - 1];
+    };
+    const int sums = width(patch_.first_right, patch_.end_right) * width(patch_.first_left, patch_.end_left) /
+                     (is_diagonal() ? 2 : 1);
+    const int tiles = divide_up(sums, Sums::rows * Sums::columns) * std::popcount(pass_.wanted());
+    lookahead_.spread_over(tiles * panel_rows / quad_rows / quads_between_lookaheads);
   }
 
   void pack_weights(const Panel& panel) const {
@@ -95,16 +111,19 @@ class HostTask {
 
   void weigh_group(const double* __restrict x, unsigned present, unsigned wanted) const {
     constexpr int vectors = group_columns / simd_width<double>;
+    // The stores could change the members, for all that the compiler knows.
+    const double* const weights = weights_;
+    double* const to = weighed_;
     for (int c = 0; c < Channels; ++c) {
       for (int row = 0; (wanted >> c & 1) != 0 && row < panel_rows; ++row) {
         RegisterTile<double, vectors, 1> y(nullptr, 0);
         IDEM_UNROLL
         for (int d = 0; d < Channels; ++d) {
           if ((present >> d & 1) != 0)
-            y.add(x + d * channel_elements + row * group_columns,
-                  weights_ + packed_place(Channels, c, d) * panel_rows + row);
+            y.add(x + d * channel_elements + row * slab_columns,
+                  weights + packed_place(Channels, c, d) * panel_rows + row, slab_elements);
         }
-        y.store(weighed_ + c * channel_elements + row * group_columns, 0);
+        y.store(to + c * channel_elements + row * slab_columns, 0, slab_elements);
       }
     }
   }
@@ -121,15 +140,18 @@ class HostTask {
       for (int left = patch_.first_left; pass_.wants[kind] && left < patch_.end_left; ++left) {
         const std::int64_t cell = plan_.cell(left, right);
         if (cell < 0) continue;
-        add_cell(left_ + (left - patch_.first_left) * group_elements, kind == weighted ? weighed_ : x,
-                 pass_.channels_of(kind, plan_.group_channels[left], present), panel,
-                 lane_offset + cell * cell_sums + kind * kind_sums);
+        const Operands operands{left_ + (left - patch_.first_left) * group_elements,
+                                kind == weighted ? weighed_ : x,
+                                plan_.group_widths[left],
+                                plan_.group_widths[right],
+                                left == right,
+                                pass_.channels_of(kind, plan_.group_channels[left], present)};
+        add_cell(operands, panel, lane_offset + cell * cell_sums + kind * kind_sums);
       }
     }
   }
 
-  [[gnu::noinline]] void add_cell(const double* left, const double* right, unsigned channels, const Panel& panel,
-                                  std::int64_t offset) {
+  [[gnu::noinline]] void add_cell(const Operands& cell, const Panel& panel, std::int64_t offset) {
     Head* __restrict const heads = pass_.heads + offset;
     double* __restrict const tails = pass_.tails + offset;
     const bool closes_lane =
@@ -144,29 +166,33 @@ class HostTask {
       __builtin_prefetch(tails + cell_sums + n, 1, 2);
       if (n % 16 == 0 && !panel.opens_lane) __builtin_prefetch(heads + cell_sums + n, 1, 2);
     }
-    for (int j = 0; j < group_columns; j += Sums::columns) {
-      for (int i = 0; i < group_columns; i += Sums::rows) {
-        double* const corner = tails + j * group_columns + i;
-        Sums tile(panel.opens_lane ? nullptr : corner, group_columns);
-        for (int quad = 0; quad < panel_rows / quad_rows; ++quad) {
-          lookahead_.advance();
-          add_quad(tile, left + i, right + j, channels, quad);
-        }
-        tile.store(corner, group_columns);
+    if (panel.opens_lane) std::fill_n(tails, kind_sums, 0.0);
+    // The left slabs stay in the first cache, and the narrower right ones stream past them.
+    for (int i = 0; i < cell.left_width; i += Sums::rows) {
+      const int end = cell.is_diagonal ? min(i + Sums::rows, cell.right_width) : cell.right_width;
+      for (int j = 0; j < end; j += Sums::columns) {
+        add_tile(tails + j * group_columns + i, cell.left + i / slab_columns * slab_elements,
+                 cell.right + j / slab_columns * slab_elements, cell.channels);
       }
     }
     for (int n = 0; closes_lane && !panel.opens_lane && n < kind_sums; ++n) tails[n] += heads[n].value();
   }
 
-  [[gnu::always_inline]] static void add_quad(Sums& tile, const double* left, const double* right, unsigned channels,
-                                              int quad) {
-    for (int c = 0; c < Channels; ++c) {
-      if ((channels >> c & 1) == 0) continue;
-      const int first = c * channel_elements + quad * quad_rows * group_columns;
-      IDEM_UNROLL
-      for (int row = 0; row < quad_rows; ++row)
-        tile.add(left + first + row * group_columns, right + first + row * group_columns);
-    }
+  [[gnu::always_inline]] void add_tile(double* corner, const double* left, const double* right, unsigned channels) {
+    Sums tile(corner, group_columns);
+    const auto add_quads = [&](auto present) {
+      for (int quad = 0; quad < panel_rows / quad_rows; ++quad) {
+        if (quad % quads_between_lookaheads == 0) lookahead_.advance();
+        IDEM_UNROLL
+        for (int k = 0; k < Channels * quad_rows; ++k) {
+          const int place = k / quad_rows * channel_elements + (quad * quad_rows + k % quad_rows) * slab_columns;
+          if ((present >> k / quad_rows & 1) != 0) tile.add(left + place, right + place, slab_elements);
+        }
+      }
+    };
+    using All = std::integral_constant<unsigned, (1U << Channels) - 1>;
+    channels == All::value ? add_quads(All{}) : add_quads(channels);
+    tile.store(corner, group_columns);
   }
 
   const Plan& plan_;

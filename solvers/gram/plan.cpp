@@ -67,6 +67,8 @@ void Plan::place_columns(std::span<const BlockShape> blocks, std::span<const int
     for (std::int64_t j = 0; j < blocks[block].width; ++j, ++column) {
       groups = column / group_columns + 1;
       group_channels.resize(groups);
+      group_widths.resize(groups);
+      ++group_widths.back();
       group_channels.back() |= blocks[block].channels;
     }
   }

@@ -56,6 +56,8 @@ struct Plan {
   int tile_cells = 0, warps = 0;
   /// The channels in which each group has a column.
   std::vector<std::uint8_t> group_channels;
+  /// The columns of each group that are not padding.
+  std::vector<int> group_widths;
   /// For left · `groups` + right, or -1.
   std::vector<int> cell_numbers;
   std::vector<Tile> tiles;

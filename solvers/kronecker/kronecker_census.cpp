@@ -20,19 +20,30 @@ struct StepOfTeam {
   }
 };
 
-/// The coefficients of partition i with all pairs j, k from i on.
+/// The coefficients of partition i with all pairs j ≤ k from i on. A crew takes one narrow row of a square, and each
+/// pair of rows stands for four pairs of partitions.
 struct ListCoefficients {
+  static constexpr int threads = 128;
+  struct Scratch {};
   Slabs slabs;
-  const int* places;
   int i, count;
+  bool is_conjugate;
   Int128* to;
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t index) const {
-    const int j = places[i + index / count], k = places[i + index % count];
-    if (index % count < index / count) return;
-    Int128 g[2];
-    slabs.coefficients(slabs[0], j >> 1, k >> 1, g);
-    to[index] = ((places[i] ^ j ^ k) & 1) != 0 ? g[1] : g[0];
+  template <class AnyCrew>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const AnyCrew& crew, std::int64_t index, Scratch& /*scratch*/) const {
+    const auto a = static_cast<int>(index);
+    const int* const numbers = slabs.table.numbers;
+    const Slabs::Slab slab = slabs[0];
+    for (int c = a + crew.rank; c < slabs.square; c += crew.size) {
+      Int128 g[2];
+      slabs.coefficients(slab, a, c, g);
+      for (int which = 0; which < 4; ++which) {
+        const int j = numbers[2 * a + which / 2] - i, k = numbers[2 * c + which % 2] - i;
+        if (min(j, k) < 0) continue;
+        to[std::int64_t{min(j, k)} * count + max(j, k)] = (which / 2 != which % 2) != is_conjugate ? g[1] : g[0];
+      }
+    }
   }
 };
 
@@ -40,16 +51,16 @@ struct ListCoefficients {
 template <class Exec>
 class SlabRunner {
  public:
-  SlabRunner(const Exec& exec, const RowTable& table, bool is_whole)
+  SlabRunner(const Exec& exec, const RowTable& table, bool for_squares)
       : exec_(exec), workers_(exec, label, sizeof(TallyTiles::Scratch)), multiplier_(exec, table.rows, table.rows) {
-    const std::int64_t half = table.rows / 2 + 1, narrow = is_whole ? table.rows : half, outputs = narrow * narrow;
+    const std::int64_t half = table.rows / 2 + 1, narrow = for_squares ? table.rows : half, outputs = narrow * narrow;
     // Several slabs in one launch fill a GPU's last wave of tiles.
     const std::int64_t room = std::int64_t{1} << (runs_on_host<Exec> ? 20 : 27);
-    batch_ = is_whole ? 1 : static_cast<int>(std::clamp<std::int64_t>(room / (narrow * table.classes), 1, 32));
+    batch_ = for_squares ? 1 : static_cast<int>(std::clamp<std::int64_t>(room / (narrow * table.classes), 1, 32));
     scaled_ = allocate<Array<double, Exec>>(exec, label, batch_ * narrow * table.heavy_even);
     sums_ = allocate<Array<double, Exec>>(exec, label, batch_ * outputs * 2);
     heavy_scaled_ = allocate<Array<Extended<>, Exec>>(exec, label, batch_ * narrow * table.heavy_count());
-    slabs_ = Slabs{table, 0, is_whole, narrow, outputs, scaled_.data(), sums_.data(), heavy_scaled_.data()};
+    slabs_ = Slabs{table, 0, 0, narrow, outputs, scaled_.data(), sums_.data(), heavy_scaled_.data()};
   }
 
   int batch() const { return batch_; }
@@ -70,6 +81,16 @@ class SlabRunner {
     multiplier_.multiply_batch("idem::KroneckerCensus::multiply", 2 * count, summed.wide, summed.narrow,
                                SlabProducts{summed.slabs});
     return summed;
+  }
+
+  Slabs sum_square(int b, int rows) const {
+    Slabs slabs = slabs_;
+    slabs.first = b;
+    slabs.square = rows;
+    launch("idem::KroneckerCensus::scale", rows, ScaleRows{slabs, rows});
+    multiplier_.multiply_batch("idem::KroneckerCensus::multiply", 2 * divide_up(rows, SlabProducts::band_rows), rows,
+                               min(rows, SlabProducts::band_rows), SlabProducts{slabs});
+    return slabs;
   }
 
   template <class Step>
@@ -183,14 +204,15 @@ void KroneckerCensus<Exec>::each_coefficient(const std::function<void(int, int, 
   const char* const label = "idem::KroneckerCensus::list";
   const Exec& exec = state_->exec;
   const std::vector<int>& places = state_->rows.places;
-  const auto places_there = detail::copy_of(exec, label, places);
   const kronecker::SlabRunner<Exec> runner(exec, state_->rows.table, true);
   std::vector<Int128> here(places.size() * places.size());
   const auto there = detail::copy_of(exec, label, here);
   for (int i = 0, count = static_cast<int>(places.size()); count > 0; ++i, --count) {
-    const kronecker::ListCoefficients list{runner.sum(places[i] >> 1, 1).slabs, places_there.data(), i, count,
-                                           there.data()};
-    detail::for_each_index(label, exec, std::int64_t{count} * count, list);
+    // The late partitions are the conjugates of early ones, so fewer and fewer rows take part.
+    const int rows = (*std::max_element(places.begin() + i, places.end()) >> 1) + 1;
+    runner.launch(label, rows,
+                  kronecker::ListCoefficients{runner.sum_square(places[i] >> 1, rows), i, count, places[i] % 2 != 0,
+                                              there.data()});
     detail::copy_to_host(exec, here.data(), there.data(), std::int64_t{count} * count);
     for (int j = 0; j < count; ++j) take(i, i + j, std::span(here).subspan(std::size_t{1} * j * count + j, count - j));
   }

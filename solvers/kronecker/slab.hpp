@@ -45,8 +45,8 @@ struct RowTable {
 struct Slabs {
   RowTable table;
   int first;
-  /// Whether a and c take all rows instead.
-  bool is_whole;
+  /// If not zero, a and c both take so many rows from the first, and only a ≤ c is summed.
+  int square;
   std::int64_t most_narrow, most_outputs;
   double *scaled, *sums;
   Extended<>* heavy_scaled;
@@ -60,7 +60,7 @@ struct Slabs {
 
   KOKKOS_FORCEINLINE_FUNCTION Slab operator[](std::int64_t k) const {
     const int b = first + static_cast<int>(k);
-    const Interval before{0, is_whole ? table.rows : b + 1}, after = is_whole ? before : Interval{b, table.rows - b};
+    const Interval before{0, square > 0 ? square : b + 1}, after = square > 0 ? before : Interval{b, table.rows - b};
     const bool is_early = before.count <= after.count;
     return {b,
             is_early ? before : after,
@@ -114,20 +114,23 @@ struct ScaleRows {
   }
 };
 
+/// Two for each slab, or for each band of narrow rows in a square.
 struct SlabProducts {
+  static constexpr int band_rows = 64;
   Slabs slabs;
 
   KOKKOS_FORCEINLINE_FUNCTION Product<double, StoreTo<double>> operator()(std::int64_t index) const {
     const RowTable& table = slabs.table;
-    const Slabs::Slab slab = slabs[index >> 1];
-    const bool is_odd = (index & 1) != 0;
+    const bool is_odd = (index & 1) != 0, is_band = slabs.square > 0;
+    const Slabs::Slab slab = slabs[is_band ? 0 : index >> 1];
+    const int start = is_band ? static_cast<int>(index >> 1) * band_rows : 0;
     const int first = is_odd ? table.light_odd : 0, depth = (is_odd ? table.heavy_even : table.light_odd) - first;
-    return {slab.wide.count,
-            slab.narrow.count,
+    return {slab.wide.count - start,
+            is_band ? min(slab.narrow.count - start, int{band_rows}) : slab.narrow.count,
             depth,
-            {table.light_row(slab.wide.first) + first, table.heavy_even, 1},
-            {slab.scaled + first, table.heavy_even, 1},
-            {is_odd ? slab.sums[1] : slab.sums[0], 1, slab.wide.count}};
+            {table.light_row(slab.wide.first + start) + first, table.heavy_even, 1},
+            {slab.scaled + std::int64_t{start} * table.heavy_even + first, table.heavy_even, 1},
+            {(is_odd ? slab.sums[1] : slab.sums[0]) + std::int64_t{start} * (slab.wide.count + 1), 1, slab.wide.count}};
   }
 };
 

@@ -5,7 +5,8 @@
 
 namespace idem::detail {
 
-/// In memory a tile's columns are contiguous, `pitch` elements apart.
+/// In memory a tile's columns are `pitch` elements apart. Within a column or an operand, each vector's worth of
+/// elements starts `gap` after the last.
 template <class Scalar, int Vectors, int Columns>
 class RegisterTile {
   using Vector = Simd<Scalar>;
@@ -24,31 +25,31 @@ class RegisterTile {
   }
 
   /// One link of every chain: sum(i, j) = fma(left[i], right[j], sum(i, j)).
-  [[gnu::always_inline]] void add(const Scalar* left, const Scalar* right) {
+  [[gnu::always_inline]] void add(const Scalar* left, const Scalar* right, int gap = simd_width<Scalar>) {
     Vector column[Vectors];
     IDEM_UNROLL
-    for (int v = 0; v < Vectors; ++v) column[v] = in_register(load<Vector>(left + v * simd_width<Scalar>));
+    for (int v = 0; v < Vectors; ++v) column[v] = in_register(load<Vector>(left + v * gap));
     IDEM_UNROLL
     for (int j = 0; j < Columns; ++j) {
-      const auto factor = broadcast<Vector>(right[j]);
+      const auto factor = broadcast<Vector>(right[j / simd_width<Scalar> * gap + j % simd_width<Scalar>]);
       IDEM_UNROLL
       for (int v = 0; v < Vectors; ++v) sums_[j][v] = fma(column[v], factor, sums_[j][v]);
     }
   }
 
-  [[gnu::always_inline]] void store(Scalar* to, std::int64_t pitch) const {
+  [[gnu::always_inline]] void store(Scalar* to, std::int64_t pitch, int gap = simd_width<Scalar>) const {
     IDEM_UNROLL
     for (int j = 0; j < Columns; ++j) {
       IDEM_UNROLL
-      for (int v = 0; v < Vectors; ++v) detail::store(to + j * pitch + v * simd_width<Scalar>, sums_[j][v]);
+      for (int v = 0; v < Vectors; ++v) detail::store(to + j * pitch + v * gap, sums_[j][v]);
     }
   }
 
  private:
-  /// Where a tile takes every register, g++ would otherwise load the vector again for every fma.
+  /// g++ would otherwise load the vector again for every fma.
   [[gnu::always_inline]] static Vector in_register(Vector value) {
 #if defined(__FMA__) && !defined(__AVX512F__) && !IDEM_FOR_DEVICE
-    if constexpr (Vectors * (Columns + 1) + 1 == simd_registers) asm("" : "+x"(value));
+    if constexpr (Columns > 1) asm("" : "+x"(value));
 #endif
     return value;
   }

@@ -45,7 +45,7 @@ System assemble(const PressureProblem& problem, int rank, int ranks) {
   std::vector<double> load;
   for (int g = first; g <= last; ++g) {
     set_row(a, problem, g);
-    load.push_back(problem.right_hand_side(g));
+    load.push_back(problem.right_hand_side(g % problem.n, g / problem.n % problem.n, g / problem.n / problem.n));
   }
   HYPRE_IJMatrixAssemble(a);
   HYPRE_IJMatrixGetObject(a, reinterpret_cast<void**>(&system.a));

@@ -35,7 +35,7 @@ System assemble(const PressureProblem& problem, int rank, int ranks) {
     const double diagonal = problem.diagonal(at[0], at[1], at[2]);
     values.push_back(diagonal == 0 ? 1 : diagonal);
     for (int axis = 0; axis < 3; ++axis) values.push_back(at[axis] == 0 ? 0 : -problem.face(axis, at[0], at[1], at[2]));
-    load.push_back(problem.right_hand_side(g));
+    load.push_back(problem.right_hand_side(at[0], at[1], at[2]));
   }
   System system{};
   HYPRE_StructMatrixCreate(MPI_COMM_WORLD, grid, stencil, &system.a);
