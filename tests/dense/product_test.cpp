@@ -47,7 +47,8 @@ TYPED_TEST(TileProduct, EveryFormWorksInsideATeam) {
     const auto launch = [&](const detail::League& league, const auto& kernel) {
       detail::for_each_warp_team("idem::test::product", exec, league, kernel);
     };
-    expect_chains_in_teams<double, TypeParam, detail::LargeTeam, false>(launch);
+    if (3 * detail::DeviceProduct<double, detail::LargeTeam>::buffer_bytes <= detail::scratch_limit(exec))
+      expect_chains_in_teams<double, TypeParam, detail::LargeTeam, false>(launch);
     expect_chains_in_teams<double, TypeParam, detail::MediumTeam, false>(launch);
     expect_chains_in_teams<double, TypeParam, detail::MediumTeam, true>(launch);
   }

@@ -29,7 +29,8 @@ inline Events events_of(const std::function<void()>& work) {
   tools::set_begin_parallel_reduce_callback(on_kernel);
   tools::set_begin_parallel_scan_callback(on_kernel);
   tools::set_begin_fence_callback([](const char* label, std::uint32_t instance, std::uint64_t*) {
-    events.fences.push_back({label, instance});
+    // Kokkos fences everything around each call to a tool.
+    if (!std::string_view(label).ends_with("Profile Tool Fence")) events.fences.push_back({label, instance});
   });
   // Kokkos 4.6 reports an allocation of no bytes for every launch of a team kernel.
   tools::set_allocate_data_callback(
