@@ -68,7 +68,7 @@ void weigh_rows(const GramInput& input, double* y) {
 namespace {
 
 void time_assembly(benchmark::State& state, const GramInput& input, const Design<double>& design,
-                   const GramInput::Matrix& weights, bool both = true) {
+                   const GramAssembler<double>::Weights& weights, bool both = true) {
   GramAssembler gram(Exec(), design);
   GramOutputs<double, Exec> outputs{input.weighted, input.structural};
   if (!both) outputs.structural = {};
@@ -87,24 +87,29 @@ void gram_absent(benchmark::State& state) {
   Design<double> design;
   for (int c = 0; c < channels; ++c) {
     std::vector<Design<double>::Channel> block(channels, absent);
-    block[c] = input.part(c, c * input.p / channels, input.p / channels);
+    const std::int64_t first = c * input.p / channels;
+    block[c] = input.part(c, first, (c + 1) * input.p / channels - first);
     design.add_block(block);
   }
   time_assembly(state, input, design, input.weights());
 }
 
-/// XᵀWX alone, of the 4n stacked rows.
-void gram_one_channel(benchmark::State& state) {
+/// XᵀWX or XᵀX alone, of the 4n stacked rows.
+void time_stacked(benchmark::State& state, bool has_weights) {
   const GramInput input(state);
   const GramInput::Matrix first = input.part(0, 0, input.p);
   const GramInput::Matrix x(first.data(),
                             Kokkos::LayoutStride(channels * input.n, first.stride(0), input.p, first.stride(1)));
-  time_assembly(state, input, x, GramInput::Matrix(input.h.data(), Kokkos::LayoutStride(channels * input.n, 1, 1, 1)),
-                false);
+  const GramInput::Matrix weights(input.h.data(), Kokkos::LayoutStride(channels * input.n, 1, 1, 1));
+  time_assembly(state, input, x,
+                has_weights ? GramAssembler<double>::Weights(weights) : GramAssembler<double>::Weights(), false);
 }
 
-/// Forms H·X, and then each Gram with the faster of GEMM and SYRK.
-void gram_blas(benchmark::State& state) {
+void gram_one_channel(benchmark::State& state) { time_stacked(state, true); }
+void gram_plain(benchmark::State& state) { time_stacked(state, false); }
+
+/// Forms H·X if `both` Grams are wanted, and then each with the faster of GEMM and SYRK.
+void time_blas(benchmark::State& state, bool both) {
   const GramInput input(state);
   const Vector y("y", input.x.size());
   const Blas blas;
@@ -121,14 +126,18 @@ void gram_blas(benchmark::State& state) {
     return seconds(true) < seconds(false);
   };
   weigh_rows(input, y.data());
-  const bool for_weighted = triangle_is_faster(y), for_structural = triangle_is_faster(input.x);
+  const bool for_weighted = both && triangle_is_faster(y), for_structural = triangle_is_faster(input.x);
   time_runs(state, [&] {
+    multiply(for_structural, input.x, input.structural.data());
+    if (!both) return;
     weigh_rows(input, y.data());
     multiply(for_weighted, y, input.weighted.data());
-    multiply(for_structural, input.x, input.structural.data());
   });
   name_peer(state);
 }
+
+void gram_blas(benchmark::State& state) { time_blas(state, true); }
+void gram_plain_blas(benchmark::State& state) { time_blas(state, false); }
 
 /// A CPU gets a tenth of the rows of the large cases.
 template <int Layouts>
@@ -146,16 +155,17 @@ void sizes(benchmark::internal::Benchmark* benchmark) {
 
 void few_sizes(benchmark::internal::Benchmark* benchmark) {
   const int scale = detail::runs_on_host<Exec> ? 10 : 1;
-  benchmark->UseManualTime()
-      ->Unit(benchmark::kMillisecond)
-      ->Args({1'000'000 / scale, 64, 0})
-      ->Args({200'000 / scale, 512, 0});
+  benchmark->UseManualTime()->Unit(benchmark::kMillisecond);
+  for (const auto& [n, p] : {std::pair{2'000'000, 33}, {1'000'000, 64}, {200'000, 512}, {12'510, 3001}})
+    benchmark->Args({n / scale, p, 0});
 }
 
 BENCHMARK(gram_idem)->Apply(sizes<2>);
 BENCHMARK(gram_blas)->Apply(sizes<1>);
 BENCHMARK(gram_absent)->Apply(few_sizes);
 BENCHMARK(gram_one_channel)->Apply(few_sizes);
+BENCHMARK(gram_plain)->Apply(few_sizes);
+BENCHMARK(gram_plain_blas)->Apply(few_sizes);
 
 }  // namespace
 }  // namespace idem::bench

@@ -13,7 +13,7 @@ namespace {
 struct Contest {
   const char *title, *idem, *peer, *on_cpu, *on_gpu;
   int shared_arguments;
-  /// How Idem's arguments must end.
+  /// How Idem's arguments must end. An eigenproblem's last is its kind.
   const char* ending = "";
 };
 
@@ -27,9 +27,10 @@ constexpr Contest contests[] = {
     {"AMG solve, box", "amg/box", "amg/box_hypre", "hypre", "hypre", 1},
     {"AMG solve, drops", "amg/drops", "amg/drops_hypre", "hypre", "hypre", 1},
     {"AMG solve, spheres", "amg/spheres", "amg/spheres_hypre", "hypre", "hypre", 1},
-    {"Gram matrices", "gram_idem", "gram_blas", "OpenBLAS", "cuBLAS", 2},
-    {"Dense eigenproblems, double", "eigen_f64/idem", "eigen_f64/vendor", "LAPACK", "cuSOLVER", 3, "/0"},
-    {"Dense eigenproblems, float", "eigen_f32/idem", "eigen_f32/vendor", "LAPACK", "cuSOLVER", 3, "/0"},
+    {"Both Grams, four channels", "gram_idem", "gram_blas", "OpenBLAS", "cuBLAS", 2},
+    {"Plain XᵀX", "gram_plain", "gram_plain_blas", "OpenBLAS", "cuBLAS", 2},
+    {"Dense eigenproblems, double", "eigen_f64/idem", "eigen_f64/vendor", "LAPACK", "cuSOLVER", 3, "/2"},
+    {"Dense eigenproblems, float", "eigen_f32/idem", "eigen_f32/vendor", "LAPACK", "cuSOLVER", 3, "/2"},
     {"Least squares, by rows", "fit_idem<Kokkos::LayoutRight>", "fit_qr", "LAPACK", "cuSOLVER", 2},
     {"Least squares, by columns", "fit_idem<Kokkos::LayoutLeft>", "fit_qr", "LAPACK", "cuSOLVER", 2},
     {"Spectra", "spectrum_f32/idem", "spectrum_peer", "FFTW", "cuFFT", 2}};
