@@ -27,8 +27,7 @@ int gram(idem_context* context, std::int64_t rows, std::int64_t columns, int cha
       if (detail::on_any(state.ranks, !state.has<Assembler>(shape))) state.forget();
       GramOptions options;
       options.most_rows = rows;
-      auto& assembler =
-          state.keep<Assembler>(shape, [&] { return Assembler(exec, design, options, state.ranks); });
+      auto& assembler = state.keep<Assembler>(shape, [&] { return Assembler(exec, design, options, state.ranks); });
       typename Assembler::Weights packed;
       typename Assembler::Outputs outputs;
       if (weights != nullptr) packed = Matrix<const Scalar, Exec>(weights, rows, channels * (channels + 1) / 2);
