@@ -14,6 +14,11 @@ if(IDEM_NATIVE AND NOT CMAKE_CROSSCOMPILING)
   endif()
 endif()
 
+# With AVX-512, g++ 12.2 stores the constant {1, 1, 0, 0} as four ones (GCC bug 108599). Narrower copies avoid that.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\." AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  list(APPEND idem_flags -mmove-max=128 -mstore-max=128)
+endif()
+
 set(idem_kernel_flags "")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   # Not every loop over lanes can be vectorised, and that is no fault.
