@@ -19,7 +19,8 @@ if(IDEM_ENABLE_MPI)
 endif()
 
 if(IDEM_ENABLE_FILES)
-  idem_add_library(io HOST_ONLY io/arrays.cpp io/complex_columns.cpp io/csv.cpp io/files.cpp io/matrix_market.cpp io/npy.cpp io/text.cpp)
+  idem_add_library(io HOST_ONLY io/array_file.cpp io/complex_columns.cpp io/csv.cpp io/files.cpp io/matrix_market.cpp io/npy.cpp
+                   io/text.cpp io/triplets.cpp)
   target_link_libraries(idem_io PRIVATE $<BUILD_INTERFACE:xtensor>)
 
   idem_add_library(params HOST_ONLY params/read_list.cpp params/schema.cpp)

@@ -1,6 +1,6 @@
 #include "cg/coefficient_files.hpp"
 
-#include "io/files.hpp"
+#include "cg/share.hpp"
 
 #include <algorithm>
 
@@ -10,20 +10,22 @@ namespace {
 using io::shape_text;
 
 /// The first array read sets `cell_shape`. A face array has one more entry along `face_axis`.
-std::vector<double> read_field(const io::Path& path, std::vector<std::int64_t>& cell_shape, int face_axis = -1) {
+std::vector<double> read_field(const io::Path& path, const Ranks& ranks, io::Shape& cell_shape, int face_axis = -1) {
   if (path.empty()) return {};
-  io::Array array = io::read_array(path);
-  const auto axes = static_cast<int>(array.shape.size());
+  io::ArrayFile file(path);
+  const auto axes = static_cast<int>(file.shape().size());
   if (axes < 2 || axes > 3 || face_axis >= axes)
-    io::fail(path, "expected axes (z, y, x), or (y, x) in two dimensions, but the shape is ", shape_text(array.shape));
-  std::vector<std::int64_t> cells = array.shape;
+    io::fail(path, "expected axes (z, y, x), or (y, x) in two dimensions, but the shape is ", shape_text(file.shape()));
+  io::Shape cells = file.shape();
   if (face_axis >= 0) --cells[axes - 1 - face_axis];
   if (cell_shape.empty()) cell_shape = cells;
   if (cells != cell_shape || *std::min_element(cells.begin(), cells.end()) < 1) {
-    io::fail(path, "its shape ", shape_text(array.shape), " does not fit cells of shape ", shape_text(cell_shape),
+    io::fail(path, "its shape ", shape_text(file.shape()), " does not fit cells of shape ", shape_text(cell_shape),
              "; axes are (z, y, x), and faces have one more entry along their own");
   }
-  return std::move(array.values);
+  io::Slice planes = own_planes(cells, ranks);
+  planes.last += file.shape()[planes.axis] - cells[planes.axis];
+  return file.read(planes).values;
 }
 
 }  // namespace
@@ -41,20 +43,21 @@ void bind(params::Schema& schema, CoefficientFiles& files) {
   schema.add("Links", files.links, "A symmetric matrix of weights between any two cells");
 }
 
-CoefficientArrays read_coefficients(const CoefficientFiles& files) {
+CoefficientArrays read_coefficients(const CoefficientFiles& files, const Ranks& ranks) {
   CoefficientArrays arrays;
-  for (int axis = 0; axis < 3; ++axis) arrays.faces[axis] = read_field(files.faces[axis], arrays.shape, axis);
-  for (int side = 0; side < 6; ++side) arrays.sides[side] = read_field(files.sides[side], arrays.shape);
+  for (int axis = 0; axis < 3; ++axis) arrays.faces[axis] = read_field(files.faces[axis], ranks, arrays.shape, axis);
+  for (int side = 0; side < 6; ++side) arrays.sides[side] = read_field(files.sides[side], ranks, arrays.shape);
   detail::require(!arrays.shape.empty(),
                   "a cut-cell operator needs --x-faces and its like, or --east and its like; see --help");
-  arrays.diagonal = read_field(files.diagonal, arrays.shape);
-  for (const double value : read_field(files.mask, arrays.shape)) arrays.mask.push_back(value != 0 ? 1 : 0);
+  arrays.diagonal = read_field(files.diagonal, ranks, arrays.shape);
+  for (const double value : read_field(files.mask, ranks, arrays.shape)) arrays.mask.push_back(value != 0 ? 1 : 0);
   if (files.links.empty()) return arrays;
-  const io::SparseMatrix& links = arrays.links.emplace(io::read_sparse(files.links));
+  io::SparseMatrix links = io::read_sparse(files.links);
   const std::int64_t cells = arrays.extent(0) * arrays.extent(1) * arrays.extent(2);
   if (links.rows != cells || links.columns != cells)
     io::fail(files.links, "the links have ", links.rows, " rows and ", links.columns, " columns, but the grid has ",
              cells, " cells");
+  arrays.links = rows_of(std::move(links), own_rows(arrays.shape, ranks));
   return arrays;
 }
 

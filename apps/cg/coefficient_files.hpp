@@ -2,6 +2,7 @@
 #pragma once
 
 #include <idem/io.hpp>
+#include <idem/ranks.hpp>
 
 #include "params/schema.hpp"
 
@@ -22,9 +23,9 @@ struct CoefficientFiles {
 
 void bind(params::Schema& schema, CoefficientFiles& files);
 
-/// An array that was not given is empty.
+/// One rank's planes of them. An array that was not given is empty.
 struct CoefficientArrays {
-  /// Of the cells: (ny, nx) or (nz, ny, nx).
+  /// Of all the cells: (ny, nx) or (nz, ny, nx).
   std::vector<std::int64_t> shape;
   std::array<std::vector<double>, 3> faces;
   std::array<std::vector<double>, 6> sides;
@@ -35,6 +36,6 @@ struct CoefficientArrays {
   std::int64_t extent(std::size_t axis) const { return axis < shape.size() ? shape[shape.size() - 1 - axis] : 1; }
 };
 
-CoefficientArrays read_coefficients(const CoefficientFiles& files);
+CoefficientArrays read_coefficients(const CoefficientFiles& files, const Ranks& ranks);
 
 }  // namespace idem::app

@@ -50,19 +50,20 @@ bool is_easy_for_jacobi(const io::SparseMatrix& a) {
   return true;
 }
 
-io::Array read_vectors(const std::filesystem::path& path, std::int64_t rows,
-                       const std::vector<std::int64_t>& grid_shape, io::Entries entries) {
-  const std::vector<std::int64_t> one_row{1, rows};
-  io::Array array = io::read_array(path, entries, [&](const std::vector<std::int64_t>& shape) {
-    if (shape == grid_shape || shape == one_row) return;
-    if (shape.empty() || shape.size() > 2)
-      io::fail(path, "expected a vector, columns of vectors or the shape of the grid, but found another shape of ",
-               shape.size(), " axes");
-    if (shape[0] != rows) io::fail(path, "it has ", shape[0], " rows, but the matrix has ", rows);
-    if (shape.size() == 2 && shape[1] == 0) io::fail(path, "it has no columns");
-  });
-  if (rows != 1 && array.shape == one_row && array.shape != grid_shape) array.shape = {rows};
-  return array;
+Vectors read_vectors(const std::filesystem::path& path, const io::Shape& grid_shape, const Ranks& ranks,
+                     io::Entries entries) {
+  io::ArrayFile file(path, entries);
+  const io::Shape& shape = file.shape();
+  if (shape == grid_shape) return {shape, 1, file.read(own_planes(shape, ranks)).values};
+  const std::int64_t rows = own_rows(grid_shape, Ranks()).size();
+  const Ranks::Range own = own_rows(grid_shape, ranks);
+  if (rows != 1 && shape == io::Shape{1, rows}) return {{rows}, 1, file.read({1, own.first, own.last}).values};
+  if (shape.empty() || shape.size() > 2)
+    io::fail(path, "expected a vector, columns of vectors or the shape of the grid, but found another shape of ",
+             shape.size(), " axes");
+  if (shape[0] != rows) io::fail(path, "it has ", shape[0], " rows, but the matrix has ", rows);
+  if (shape.size() == 2 && shape[1] == 0) io::fail(path, "it has no columns");
+  return {shape, shape.size() == 2 ? shape[1] : 1, file.read({0, own.first, own.last}).values};
 }
 
 }  // namespace idem::app

@@ -10,6 +10,7 @@
 #include "cg/pressure_problem.hpp"
 #include "cg/share.hpp"
 #include "common/backend.hpp"
+#include "common/outputs.hpp"
 
 namespace idem::app {
 
@@ -63,13 +64,14 @@ struct Job {
   std::optional<CoefficientArrays> coefficients;
   std::int64_t rows = 0, columns = 1;
   /// Of the solution.
-  std::vector<std::int64_t> shape;
-  std::optional<io::Array> b, guess, near_null_space;
+  io::Shape shape;
+  std::optional<std::vector<double>> b, guess, near_null_space;
   /// Never `automatic`.
   Preconditioner preconditioner = Preconditioner::none;
   /// Those that solve it. The matrix, the coefficients and the vectors have this rank's rows alone.
   Ranks ranks;
   Ranks::Range own_rows = {};
+  bool is_left_to_another_rank = false;
 
   Grid grid_of_arrays(const std::array<Wall, 6>& walls = {}) const {
     const CoefficientArrays& arrays = coefficients.value();
@@ -77,7 +79,8 @@ struct Job {
   }
 };
 
-inline void choose_preconditioner(const Settings& settings, Job& job, const std::vector<std::int64_t>& grid_shape) {
+/// Where `auto` chooses algebraic multigrid, the first rank solves alone: the result must be that of one process.
+inline void choose_preconditioner(const Settings& settings, const Ranks& ranks, Job& job) {
   const bool is_set_up_for_amg = settings.block_size > 1 || !settings.near_null_space.empty();
   job.preconditioner = settings.preconditioner;
   if (job.preconditioner == Preconditioner::automatic) {
@@ -86,31 +89,32 @@ inline void choose_preconditioner(const Settings& settings, Job& job, const std:
   }
   detail::require(!is_set_up_for_amg || job.preconditioner == Preconditioner::amg,
                   "a block size or near-null space needs the preconditioner amg or auto");
-  detail::require(job.rows % settings.block_size == 0, "the ", job.rows, " rows are no multiple of the block size ",
-                  settings.block_size);
-  if (settings.near_null_space.empty()) return;
-  const auto count = std::ssize(
-      job.near_null_space.emplace(read_vectors(settings.near_null_space, job.rows, grid_shape, io::Entries::finite))
-          .values);
-  if (count > job.rows * AmgOptions::widest_block)
-    io::fail(settings.near_null_space, "it has ", count / job.rows, " vectors; the limit is ",
-             AmgOptions::widest_block);
-}
-
-/// Where `auto` chooses algebraic multigrid, the first rank solves alone: the result must be that of one process.
-inline void take_share(const Settings& settings, const Ranks& ranks, Job& job) {
-  const bool needs_one_rank = job.preconditioner == Preconditioner::amg;
   detail::require(ranks.size() == 1 || settings.preconditioner != Preconditioner::amg,
                   "algebraic multigrid runs on one rank, but this is ", ranks.size(), "; use --preconditioner=jacobi");
-  if (!needs_one_rank) job.ranks = ranks;
-  const std::int64_t runs = job.matrix ? job.rows : job.coefficients ? job.grid_of_arrays().planes() : settings.size;
-  const Ranks::Range share = job.ranks.share_of(runs);
-  const std::int64_t run = job.matrix ? 1 : job.rows / runs;
-  job.own_rows = {share.first * run, share.last * run};
-  if (job.matrix) job.matrix = rows_of(std::move(*job.matrix), job.own_rows);
-  if (job.coefficients) keep_planes(*job.coefficients, share);
-  if (job.b) job.b->values = rows_of(std::move(job.b->values), job.rows, job.own_rows);
-  if (job.guess) job.guess->values = rows_of(std::move(job.guess->values), job.rows, job.own_rows);
+  if (job.preconditioner != Preconditioner::amg) job.ranks = ranks;
+  job.is_left_to_another_rank = ranks.rank() >= job.ranks.size();
+}
+
+inline void load_vectors(const Settings& settings, const io::Shape& grid_shape, Job& job) {
+  if (!settings.near_null_space.empty()) {
+    Vectors vectors = read_vectors(settings.near_null_space, grid_shape, job.ranks, io::Entries::finite);
+    if (vectors.count > AmgOptions::widest_block)
+      io::fail(settings.near_null_space, "it has ", vectors.count, " vectors; the limit is ", AmgOptions::widest_block);
+    job.near_null_space = std::move(vectors.values);
+  }
+  if (!settings.right_hand_side.empty()) {
+    Vectors b = read_vectors(settings.right_hand_side, grid_shape, job.ranks);
+    job.shape = b.shape;
+    job.columns = b.count;
+    job.b = std::move(b.values);
+  }
+  if (!settings.initial_guess.empty()) {
+    Vectors guess = read_vectors(settings.initial_guess, grid_shape, job.ranks);
+    if (guess.count != job.columns)
+      io::fail(settings.initial_guess, "it has ", job.rows * guess.count, " values, but the right-hand side has ",
+               job.rows * job.columns);
+    job.guess = std::move(guess.values);
+  }
 }
 
 inline Job load(const Settings& settings, const Ranks& ranks) {
@@ -124,36 +128,30 @@ inline Job load(const Settings& settings, const Ranks& ranks) {
           "the walls can be set only for a cut-cell operator from files");
   require(settings.matrix.empty() || settings.preconditioner != Preconditioner::multigrid,
           "multigrid needs a grid; for a matrix use auto, amg, jacobi or none");
-  if (!settings.solution.empty()) io::check_array_output(settings.solution);
+  // The solution may replace the initial guess, so that one run can go on from another.
+  const CoefficientFiles& files = settings.coefficients;
+  std::vector inputs{settings.matrix, settings.right_hand_side, settings.near_null_space, files.diagonal, files.mask,
+                     files.links};
+  inputs.insert(inputs.end(), files.faces.begin(), files.faces.end());
+  inputs.insert(inputs.end(), files.sides.begin(), files.sides.end());
+  check_outputs(inputs, {settings.solution});
 
   Job job;
-  if (built_in) {
-    job.rows = settings.built_in().cells();
-    job.shape.assign(3, settings.size);
-  } else if (from_arrays) {
-    const CoefficientArrays& arrays = job.coefficients.emplace(read_coefficients(settings.coefficients));
-    job.rows = arrays.extent(0) * arrays.extent(1) * arrays.extent(2);
-    job.shape = arrays.shape;
-  } else {
-    job.rows = job.matrix.emplace(read_symmetric_matrix(settings.matrix)).rows;
-    job.shape = {job.rows};
-  }
-  const auto grid_shape = job.shape;
-  choose_preconditioner(settings, job, grid_shape);
-  if (!settings.right_hand_side.empty()) {
-    job.b = read_vectors(settings.right_hand_side, job.rows, grid_shape);
-    job.shape = job.b->shape;
-    if (job.shape != grid_shape && job.shape.size() == 2) job.columns = job.shape[1];
-  } else if (built_in) {
-    job.shape = {job.rows};
-  }
-  if (!settings.initial_guess.empty()) {
-    job.guess = read_vectors(settings.initial_guess, job.rows, grid_shape);
-    require(std::ssize(job.guess->values) == job.rows * job.columns, settings.initial_guess.string(), ": it has ",
-            job.guess->values.size(), " values, but the right-hand side has ", job.rows * job.columns);
-  }
+  if (!settings.matrix.empty()) job.matrix = read_symmetric_matrix(settings.matrix);
+  choose_preconditioner(settings, ranks, job);
+  if (job.is_left_to_another_rank) return job;
+  if (from_arrays) job.coefficients = read_coefficients(files, job.ranks);
+  const io::Shape grid_shape = job.matrix         ? io::Shape{job.matrix->rows}
+                               : job.coefficients ? job.coefficients->shape
+                                                  : io::Shape(3, settings.size);
+  job.rows = own_rows(grid_shape, Ranks()).size();
+  job.own_rows = own_rows(grid_shape, job.ranks);
+  require(job.rows % settings.block_size == 0, "the ", job.rows, " rows are no multiple of the block size ",
+          settings.block_size);
+  if (job.matrix) job.matrix = rows_of(std::move(*job.matrix), job.own_rows);
+  job.shape = built_in ? io::Shape{job.rows} : grid_shape;
+  load_vectors(settings, grid_shape, job);
   if (job.shape.size() > 2 && io::lowercase(settings.solution.extension().string()) != ".npy") job.shape = {job.rows};
-  take_share(settings, ranks, job);
   return job;
 }
 

@@ -9,7 +9,7 @@ namespace {
 template <class Exec>
 detail::Array<double, Exec> right_hand_side(const Exec& exec, const Settings& settings, const Job& job,
                                             const LinearOperator<double, Exec>& a) {
-  if (job.b) return upload<double>(exec, job.b->values);
+  if (job.b) return upload<double>(exec, *job.b);
   if (settings.problem != PressureProblem::none) return right_hand_side(exec, settings.built_in(), job.ranks);
   detail::Array<double, Exec> b("b", a.size()), ones("ones", a.size());
   Kokkos::deep_copy(exec, ones, 1.0);
@@ -54,12 +54,7 @@ class Run {
     Fingerprint fingerprint;
     for (const CgResult& result : kept.results) fingerprint.add_integer(result.iterations);
     fingerprint.add_integer(digest(exec_, kept.x, job_.ranks));
-    const bool leads = job_.ranks.rank() == 0;
-    if (!settings_.solution.empty()) {
-      const auto own = [&] { return download(exec_, std::exchange(kept.x, {})); };
-      const io::Array solution{job_.shape, job_.ranks.gather(own, Ranks::first_rank)};
-      if (leads) io::write_array(settings_.solution, solution);
-    }
+    if (!settings_.solution.empty()) write_parts(exec_, job_.ranks, kept.x, settings_.solution, job_.shape);
     const CgResult worst = worst_of(kept.results);
     Report report;
     report.add("status", std::string(to_string(worst.status)));
@@ -75,7 +70,7 @@ class Run {
       report.add("levels", levels);
     }
     report.add_run(Exec::name(), fingerprint.hex(), system_.setup_ms(), solve_ms_);
-    if (leads) report.print(json);
+    if (job_.ranks.rank() == 0) report.print(json);
     return worst.converged() ? success : fell_short;
   }
 
@@ -83,8 +78,7 @@ class Run {
   Attempt<Exec> attempt(Preconditioner kind) {
     const std::int64_t rows = job_.own_rows.size(), columns = job_.columns;
     ConjugateGradient<double, Exec> cg = system_.solver(kind);
-    const auto x =
-        job_.guess ? upload<double>(exec_, job_.guess->values) : detail::Array<double, Exec>("x", rows * columns);
+    const auto x = job_.guess ? upload<double>(exec_, *job_.guess) : detail::Array<double, Exec>("x", rows * columns);
     ProgressBar bar;
     cg.options().monitor = [&](const CgProgress& progress) {
       const double share = std::clamp(std::log(progress.residual) / std::log(settings_.options.tolerance), 0.0, 1.0);
@@ -133,7 +127,7 @@ int main(int argc, char** argv) {
   const About about{"idem-cg", "Solves Ax = b by conjugate gradients, with the same bits on every back end."};
   return run_app(about, schema_for(settings), argc, argv, [&](const Invocation& invocation) {
     Job job = load(settings, invocation.ranks);
-    if (job.ranks.size() == 1 && !invocation.leads()) return success;
+    if (job.is_left_to_another_rank) return success;
     return on_backend(invocation, settings.backend, [&]<class Exec>(const Exec& exec) {
       return Run<Exec>(exec, settings, job).solve_and_report(invocation.json);
     });

@@ -1,18 +1,17 @@
-// Cuts what was read from files down to one rank's part.
+// One rank's part of the rows. Their shape is that of the grid, as NumPy gives it, or for a matrix their count alone.
 #pragma once
 
 #include <idem/ranks.hpp>
 
-#include "cg/coefficient_files.hpp"
+#include "io/array_file.hpp"
 
 namespace idem::app {
 
+/// Across the first axis of more than one cell.
+io::Slice own_planes(const io::Shape& shape, const Ranks& ranks);
+Ranks::Range own_rows(const io::Shape& shape, const Ranks& ranks);
+
 /// The columns keep their numbers.
 io::SparseMatrix rows_of(io::SparseMatrix a, Ranks::Range rows);
-/// Of an array that has `all` rows.
-std::vector<double> rows_of(std::vector<double> values, std::int64_t all, Ranks::Range rows);
-
-/// Keeps these planes across the last axis of more than one cell. The shape stays that of the whole grid.
-void keep_planes(CoefficientArrays& arrays, Ranks::Range planes);
 
 }  // namespace idem::app

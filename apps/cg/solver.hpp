@@ -88,7 +88,7 @@ class System {
     std::optional<Shown<Exec>> shown;
     typename AlgebraicMultigrid<Exec>::NearNullSpace vectors;
     if (job_.near_null_space && job_.rows > 0) {
-      const std::vector<double>& values = job_.near_null_space->values;
+      const std::vector<double>& values = *job_.near_null_space;
       vectors = shown.emplace(exec_, values, job_.rows, std::ssize(values) / job_.rows).table;
     }
     AlgebraicMultigrid<Exec> m(exec_, matrix_, options, vectors);

@@ -1,9 +1,9 @@
 // Moves what was read from files to an execution space, and results back.
 #pragma once
 
-#include <idem/io.hpp>
-
 #include "core/algorithms.hpp"
+#include "io/array_file.hpp"
+#include "ranks/collectives.hpp"
 
 #include <KokkosSparse_CrsMatrix.hpp>
 
@@ -79,6 +79,24 @@ std::vector<To> download_as(const Exec& exec, const View& array) {
 template <class Exec, class View>
 auto download(const Exec& exec, const View& array) {
   return download_as<typename View::non_const_value_type>(exec, array);
+}
+
+/// Writes the ranks' parts of an array, in order, as one file. The first rank takes them in a piece at a time.
+template <class Exec, class Scalar>
+void write_parts(const Exec& exec, const Ranks& ranks, const detail::Array<Scalar, Exec>& own, const io::Path& path,
+                 const io::Shape& shape) {
+  constexpr auto piece = static_cast<std::int64_t>(piece_entries);
+  const auto length = static_cast<std::int64_t>(own.size());
+  const std::vector<std::int64_t> starts = detail::starts_of(ranks, length);
+  const auto local = [&](std::int64_t k) { return std::clamp<std::int64_t>(k - starts[ranks.rank()], 0, length); };
+  const auto produce = [&](const io::TakeValues& take) {
+    for (std::int64_t first = 0; first < starts.back(); first += piece) {
+      const detail::Array<Scalar, Exec> part(own.data() + local(first), local(first + piece) - local(first));
+      take(ranks.gather([&] { return download_as<double>(exec, part); }, Ranks::first_rank));
+    }
+  };
+  if (ranks.rank() > 0) return produce([](std::span<const double> /*nothing*/) {});
+  io::write_array(path, shape, sizeof(Scalar) == 4 ? io::Precision::float32 : io::Precision::float64, produce);
 }
 
 }  // namespace idem::app

@@ -2,6 +2,7 @@
 
 #include "common/outputs.hpp"
 #include "common/symmetry.hpp"
+#include "io/array_file.hpp"
 
 #include <cfloat>
 #include <cmath>
@@ -10,7 +11,7 @@ namespace idem::app {
 namespace {
 
 using detail::require;
-using Shape = std::vector<std::int64_t>;
+using io::Shape;
 
 bool is_npy(const io::Path& path) { return io::lowercase(path.extension().string()) == ".npy"; }
 
@@ -28,44 +29,53 @@ void check_precision(const EigenJob& job) {
           job.rho, ", which float32 cannot hold; save the inputs as float64");
 }
 
-void read_vectors(const EigenSettings& settings, EigenJob& job) {
+/// `shape` has `axes` axes for each item.
+void share_out(const Shape& shape, std::size_t axes, const Ranks& ranks, EigenJob& job) {
+  job.is_batch = shape.size() > axes;
+  job.items = job.is_batch ? shape.front() : 1;
+  job.own_items = ranks.share_of(job.items);
+  job.n = shape.back();
+}
+
+io::Array read_own_items(io::ArrayFile& file, const EigenJob& job) {
+  if (job.is_batch) return file.read({0, job.own_items.first, job.own_items.last});
+  return job.own_items.size() > 0 ? file.read() : file.read({0, 0, 0});
+}
+
+void read_vectors(const EigenSettings& settings, const Ranks& ranks, EigenJob& job) {
   job.kind = settings.update.empty() ? EigenJob::tridiagonal : EigenJob::rank_one;
   job.rho = settings.rho.value_or(1);
   const io::Path& other_path = job.kind == EigenJob::tridiagonal ? settings.off_diagonal : settings.update;
-  io::Array diagonal = io::read_array(settings.diagonal), other = io::read_array(other_path);
+  io::ArrayFile diagonal(settings.diagonal), other(other_path);
 
   // A column is a batch of matrices of order one only beside an off-diagonal with no columns.
   const bool has_order_one =
-      other.shape.size() == 2 && other.shape[1] == 0 && diagonal.shape == Shape{other.shape[0], 1};
-  const Shape shape = has_order_one ? diagonal.shape : vector_shape(settings.diagonal, diagonal.shape);
-  job.is_batch = shape.size() == 2;
-  job.items = job.is_batch ? shape.front() : 1;
-  job.n = shape.back();
+      other.shape().size() == 2 && other.shape()[1] == 0 && diagonal.shape() == Shape{other.shape()[0], 1};
+  const Shape shape = has_order_one ? diagonal.shape() : vector_shape(settings.diagonal, diagonal.shape());
+  share_out(shape, 1, ranks, job);
   if (job.n == 0) io::fail(settings.diagonal, "it has no entries");
   Shape expected = shape;
   if (job.kind == EigenJob::tridiagonal) --expected.back();
-  if (other.shape != expected && vector_shape(other_path, other.shape) != expected) {
-    io::fail(other_path, "its shape is ", io::shape_text(other.shape), ", but a diagonal of shape ",
+  if (other.shape() != expected && vector_shape(other_path, other.shape()) != expected) {
+    io::fail(other_path, "its shape is ", io::shape_text(other.shape()), ", but a diagonal of shape ",
              io::shape_text(shape), " needs ", io::shape_text(expected));
   }
-  if (diagonal.precision == other.precision) job.precision = diagonal.precision;
+  if (diagonal.precision() == other.precision()) job.precision = diagonal.precision();
   check_precision(job);
-  job.diagonal = std::move(diagonal.values);
-  job.other = std::move(other.values);
+  job.diagonal = read_own_items(diagonal, job).values;
+  job.other = read_own_items(other, job).values;
 }
 
-void read_matrices(const io::Path& path, EigenJob& job) {
-  io::Array array = io::read_array(path, io::Entries::any, [&](const Shape& shape) {
-    if (shape.size() < 2 || shape.size() > 3 || shape.back() != shape[shape.size() - 2] || shape.back() == 0)
-      io::fail(path, "this must be a square matrix, or a batch of them along the first axis, not ",
-               io::shape_text(shape));
-  });
-  const Shape& shape = array.shape;
-  check_symmetric(path, array);
+void read_matrices(const io::Path& path, const Ranks& ranks, EigenJob& job) {
+  io::ArrayFile file(path);
+  const Shape& shape = file.shape();
+  if (shape.size() < 2 || shape.size() > 3 || shape.back() != shape[shape.size() - 2] || shape.back() == 0)
+    io::fail(path, "this must be a square matrix, or a batch of them along the first axis, not ",
+             io::shape_text(shape));
   job.kind = EigenJob::dense;
-  job.is_batch = shape.size() == 3;
-  job.items = job.is_batch ? shape.front() : 1;
-  job.n = shape.back();
+  share_out(shape, 2, ranks, job);
+  io::Array array = read_own_items(file, job);
+  check_symmetric(path, array, job.own_items.first);
   job.precision = array.precision;
   job.other = std::move(array.values);
 }
@@ -88,7 +98,7 @@ std::vector<std::int64_t> EigenJob::shape(int axes) const {
   return extents;
 }
 
-EigenJob load(const EigenSettings& settings) {
+EigenJob load(const EigenSettings& settings, const Ranks& ranks) {
   const bool has_other = !settings.off_diagonal.empty() || !settings.update.empty();
   require(settings.matrix.empty()
               ? !settings.diagonal.empty() && settings.off_diagonal.empty() != settings.update.empty()
@@ -98,7 +108,7 @@ EigenJob load(const EigenSettings& settings) {
   check_outputs({settings.matrix, settings.diagonal, settings.off_diagonal, settings.update},
                 {settings.eigenvalues, settings.eigenvectors});
   EigenJob job;
-  settings.matrix.empty() ? read_vectors(settings, job) : read_matrices(settings.matrix, job);
+  settings.matrix.empty() ? read_vectors(settings, ranks, job) : read_matrices(settings.matrix, ranks, job);
   if (job.is_batch && !settings.eigenvectors.empty() && !is_npy(settings.eigenvectors))
     io::fail(settings.eigenvectors, "the eigenvectors of a batch have three axes, and need .npy");
   return job;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <idem/io.hpp>
+#include <idem/ranks.hpp>
 
 #include "params/schema.hpp"
 
@@ -22,7 +23,8 @@ struct EigenJob {
   /// Whether the outputs get a leading axis.
   bool is_batch = false;
   io::Precision precision = io::Precision::float64;
-  /// By item. The other is the off-diagonal, the update, or the dense matrix by rows.
+  Ranks::Range own_items = {};
+  /// Of those, by item. The other is the off-diagonal, the update, or the dense matrix by rows.
   std::vector<double> diagonal, other;
   double rho = 1;
 
@@ -30,6 +32,6 @@ struct EigenJob {
   std::vector<std::int64_t> shape(int axes) const;
 };
 
-EigenJob load(const EigenSettings& settings);
+EigenJob load(const EigenSettings& settings, const Ranks& ranks);
 
 }  // namespace idem::app

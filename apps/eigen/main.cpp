@@ -24,16 +24,9 @@ class Run {
         settings_(settings),
         job_(job),
         ranks_(ranks),
-        share_(ranks.share_of(job.items)),
-        options_{share_.last - share_.first, !settings.eigenvectors.empty()} {}
+        options_{job.own_items.size(), !settings.eigenvectors.empty()} {}
 
   ExitCode solve_and_report(bool json) {
-    const auto n = static_cast<double>(job_.n), items = static_cast<double>(job_.items);
-    if (options_.vectors) {
-      io::require_memory(
-          detail::concatenate("the eigenvectors of ", job_.items, " by ", job_.n, " by ", job_.n),
-          n * n * ((8 + sizeof(Scalar)) * items + (job_.kind == EigenJob::dense ? 6 : 2.5) * sizeof(Scalar)));
-    }
     const std::vector<EigenStatus> status = ranks_.gather(
         [&] { return options_.batch == 0 ? std::vector<EigenStatus>() : download(exec_, solve().status); });
     publish(values_, 1, settings_.eigenvalues);
@@ -56,15 +49,19 @@ class Run {
   }
 
  private:
-  /// This rank's items of an input.
-  Array upload_share(const std::vector<double>& all) const {
-    const std::int64_t each = std::ssize(all) / job_.items;
-    return upload<Scalar>(exec_, std::span<const double>(all).subspan(share_.first * each, share_.size() * each));
+  void require_room_for_vectors() const {
+    const auto n = static_cast<double>(job_.n), items = static_cast<double>(options_.batch);
+    // A dense input lies beside them, as it was read and as the solver sees it.
+    const double bytes = job_.kind == EigenJob::dense ? (8 + 2 * sizeof(Scalar)) * items + 6 * sizeof(Scalar)
+                                                      : (items + 2.5) * sizeof(Scalar);
+    io::require_memory(detail::concatenate("the eigenvectors of ", options_.batch, " by ", job_.n, " by ", job_.n),
+                       n * n * bytes);
   }
 
   EigenResult<Exec> solve() {
     const std::int64_t items = options_.batch, n = job_.n;
-    const Array diagonal = upload_share(job_.diagonal), other = upload_share(job_.other);
+    if (options_.vectors) require_room_for_vectors();
+    const Array diagonal = upload<Scalar>(exec_, job_.diagonal), other = upload<Scalar>(exec_, job_.other);
     const auto table = [&](const Array& array, std::int64_t length) {
       return View<Scalar**>(array.data(), items, length);
     };
@@ -92,19 +89,15 @@ class Run {
     return result;
   }
 
-  void publish(Array& results, int axes, const io::Path& path) {
+  void publish(const Array& results, int axes, const io::Path& path) {
     fingerprint_.add_integer(digest(exec_, results, ranks_));
-    if (path.empty()) return;
-    const auto own = [&] { return download_as<double>(exec_, std::exchange(results, {})); };
-    const io::Array array{job_.shape(axes), ranks_.gather(own, Ranks::first_rank), job_.precision};
-    if (ranks_.rank() == 0) io::write_array(path, array);
+    if (!path.empty()) write_parts(exec_, ranks_, results, path, job_.shape(axes));
   }
 
   Exec exec_;
   const EigenSettings& settings_;
   const EigenJob& job_;
   Ranks ranks_;
-  Ranks::Range share_;
   EigenOptions options_;
   Array values_, vectors_;
   Fingerprint fingerprint_;
@@ -119,7 +112,7 @@ int main(int argc, char** argv) {
   const About about{"idem-eigen", "Solves symmetric eigenproblems, with the same bits on every back end."};
   return run_app_with<EigenSettings>(
       about, argc, argv, [](const EigenSettings& settings, const Invocation& invocation, Backend backend) {
-        const EigenJob job = load(settings);
+        const EigenJob job = load(settings, invocation.ranks);
         return on_backend(invocation, backend, [&]<class Exec>(const Exec& exec) {
           if (job.precision == idem::io::Precision::float32)
             return Run<float, Exec>(exec, settings, job, invocation.ranks).solve_and_report(invocation.json);

@@ -16,13 +16,14 @@ void fit(const Exec& exec, const GramSettings& settings, const GramJob& job, Res
   const Ranks::Range own = results.ranks.share_of(job.channels * job.rows);
   const std::int64_t n = own.size(), p = job.columns;
   const auto own_rows = [&](const std::vector<double>& values, std::int64_t width) {
-    return Shown<Exec>(
-        exec, values.empty() ? std::span(values) : std::span(values).subspan(own.first * width, n * width), n, width);
+    const std::int64_t skipped = (own.first - job.held.first) * width;
+    return Shown<Exec>(exec, values.empty() ? std::span(values) : std::span(values).subspan(skipped, n * width), n,
+                       width);
   };
   const Shown<Exec> x = own_rows(stacked.design(), p), y = own_rows(stacked.response(), job.responses);
   const Shown<Exec> weights = own_rows(stacked.weights(), 1), penalty(exec, job.penalty, p, p);
   FitTerms<Exec> terms;
-  if (!stacked.weights().empty()) terms.weights = weights.table;
+  if (!settings.weights.empty()) terms.weights = weights.table;
   if (!job.penalty.empty()) terms.penalty = penalty.table;
   const Table<Exec, double> coefficients("coefficients", p, job.responses), errors("errors", p, job.responses);
   LeastSquares<Exec> solver(exec, n, p, LeastSquaresOptions{static_cast<int>(job.responses), settings.rank_tolerance},

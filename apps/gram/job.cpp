@@ -2,6 +2,7 @@
 
 #include "common/outputs.hpp"
 #include "common/symmetry.hpp"
+#include "io/array_file.hpp"
 
 #include <algorithm>
 
@@ -9,14 +10,17 @@ namespace idem::app {
 namespace {
 
 using detail::require;
-using Shape = std::vector<std::int64_t>;
+using io::Shape;
 
-void read_design(const io::Path& path, GramJob& job) {
-  io::Array array = io::read_array(path, io::Entries::finite, [&](const Shape& shape) {
-    if (shape.size() > 1 && shape.back() > 65535)
-      io::fail(path, "it has ", shape.back(), " columns; the limit is 65535");
-  });
-  Shape shape = array.shape;
+std::vector<double> held_rows(io::ArrayFile& file, std::size_t axis, const GramJob& job) {
+  return file.read({axis, job.held.first, job.held.last}).values;
+}
+
+void read_design(const GramSettings& settings, const Ranks& ranks, GramJob& job) {
+  const io::Path& path = settings.design;
+  io::ArrayFile file(path, io::Entries::finite);
+  Shape shape = file.shape();
+  if (shape.size() > 1 && shape.back() > 65535) io::fail(path, "it has ", shape.back(), " columns; the limit is 65535");
   if (shape.empty() || shape.size() > 3)
     io::fail(path, "a design is rows by columns, or channels by rows by columns, not ", io::shape_text(shape));
   if (shape.size() == 1) shape.push_back(1);
@@ -27,39 +31,43 @@ void read_design(const io::Path& path, GramJob& job) {
   job.channels = shape[0];
   job.rows = shape[1];
   job.columns = shape[2];
-  job.design = std::move(array.values);
+  // A fit stacks the channels before it shares the rows out.
+  job.held = (settings.fits() && job.channels > 1 ? Ranks() : ranks).share_of(job.rows);
+  job.design = held_rows(file, file.shape().size() == 3 ? 1 : 0, job);
 }
 
 void read_weights(const io::Path& path, GramJob& job) {
-  io::Array array = io::read_array(path, io::Entries::finite);
+  io::ArrayFile file(path, io::Entries::finite);
   const std::int64_t n = job.rows;
-  if (array.shape == Shape{n, job.packed()}) {
-    job.weights = std::move(array.values);
-  } else if (array.shape == Shape{n} || array.shape == Shape{n, 1} || array.shape == Shape{1, n}) {
+  if (file.shape() == Shape{n, job.packed()}) {
+    job.weights = held_rows(file, 0, job);
+  } else if (file.shape() == Shape{n} || file.shape() == Shape{n, 1} || file.shape() == Shape{1, n}) {
     // One number for a row weighs all its channels alike.
-    job.weights.assign(n * job.packed(), 0);
-    for (std::int64_t row = 0; row < n; ++row) {
+    const std::vector<double> weights = held_rows(file, file.shape().front() == n ? 0 : 1, job);
+    job.weights.assign(job.held.size() * job.packed(), 0);
+    for (std::int64_t row = 0; row < job.held.size(); ++row) {
       for (std::int64_t c = 0, place = 0; c < job.channels; place += job.channels - c++)
-        job.weights[row * job.packed() + place] = array.values[row];
+        job.weights[row * job.packed() + place] = weights[row];
     }
   } else {
-    io::fail(path, "its shape is ", io::shape_text(array.shape), ", but the design needs one weight for each of its ",
+    io::fail(path, "its shape is ", io::shape_text(file.shape()), ", but the design needs one weight for each of its ",
              n, " rows", job.channels > 1 ? ", or packed triangles of shape " + io::shape_text({n, job.packed()}) : "");
   }
 }
 
 void read_response(const io::Path& path, GramJob& job) {
-  io::Array array = io::read_array(path, io::Entries::finite);
-  Shape shape = array.shape;
+  io::ArrayFile file(path, io::Entries::finite);
+  Shape shape = file.shape();
   job.response_is_vector = shape == Shape{job.channels, job.rows} || shape.size() == 1;
   if (job.response_is_vector) shape.push_back(1);
+  const std::size_t row_axis = shape.size() == 2 ? 0 : 1;
   if (shape.size() == 2) shape.insert(shape.begin(), 1);
   if (shape.size() != 3 || shape[0] != job.channels || shape[1] != job.rows || shape[2] == 0) {
-    io::fail(path, "its shape is ", io::shape_text(array.shape), ", but the design has ",
+    io::fail(path, "its shape is ", io::shape_text(file.shape()), ", but the design has ",
              job.channels > 1 ? std::to_string(job.channels) + " channels of " : "", job.rows, " rows");
   }
   job.responses = shape[2];
-  job.response = std::move(array.values);
+  job.response = held_rows(file, row_axis, job);
 }
 
 void read_penalty(const io::Path& path, GramJob& job) {
@@ -101,7 +109,7 @@ void bind(params::Schema& schema, GramSettings& settings) {
   schema.add("Standard Errors", settings.standard_errors, "Where to write the coefficients' standard errors");
 }
 
-GramJob load(const GramSettings& settings) {
+GramJob load(const GramSettings& settings, const Ranks& ranks) {
   require(!settings.design.empty(), "give --design=FILE; see --help");
   require(settings.pair.empty() || settings.pair.size() == 2, "--pair takes two blocks, such as 1,2");
   require(settings.moments.empty() || !settings.response.empty(), "--moments needs --response=FILE");
@@ -115,7 +123,7 @@ GramJob load(const GramSettings& settings) {
                 {settings.weighted_gram, settings.structural_gram, settings.moments, settings.basis,
                  settings.coefficients, settings.standard_errors});
   GramJob job;
-  read_design(settings.design, job);
+  read_design(settings, ranks, job);
   choose_blocks(settings, job);
   if (!settings.weights.empty()) read_weights(settings.weights, job);
   if (!settings.response.empty()) read_response(settings.response, job);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <idem/io.hpp>
+#include <idem/ranks.hpp>
 
 #include "params/schema.hpp"
 
@@ -25,13 +26,15 @@ struct GramJob {
   std::int64_t channels = 1, rows = 0, columns = 0, responses = 0;
   /// The blocks' widths.
   std::vector<std::int64_t> blocks;
-  /// By channel, then row. All but the design may be empty.
+  /// The rows that this rank has read.
+  Ranks::Range held = {};
+  /// By channel, then held row. All but the design may be empty.
   std::vector<double> design, weights, response, penalty;
   bool response_is_vector = false;
 
   std::int64_t packed() const { return channels * (channels + 1) / 2; }
 };
 
-GramJob load(const GramSettings& settings);
+GramJob load(const GramSettings& settings, const Ranks& ranks);
 
 }  // namespace idem::app

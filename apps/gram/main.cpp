@@ -75,7 +75,7 @@ int main(int argc, char** argv) {
       "Assembles a design's Gram matrices, finds its rank or fits it, with the same bits on every back end."};
   return run_app_with<GramSettings>(
       about, argc, argv, [](const GramSettings& settings, const Invocation& invocation, Backend backend) {
-        const GramJob job = load(settings);
+        const GramJob job = load(settings, invocation.ranks);
         return on_backend(invocation, backend, [&](const auto& exec) { return run(exec, settings, job, invocation); });
       });
 }

@@ -18,7 +18,7 @@ class Pieces {
         width_(job.channels * (job.columns + job.responses) + job.packed()),
         rows_(std::max<std::int64_t>(piece_values / width_ / 256, 1) * 256) {
     if (!detail::runs_on_host<Exec>)
-      buffer_ = detail::allocate<detail::Array<double, Exec>>(exec, "piece", std::min(rows_, job.rows) * width_);
+      buffer_ = detail::allocate<detail::Array<double, Exec>>(exec, "piece", std::min(rows_, job.held.size()) * width_);
   }
 
   Design<double, Exec> shape() { return load(0, 0).first; }
@@ -29,7 +29,7 @@ class Pieces {
     const auto add_rows = [&](std::int64_t first, std::int64_t last) {
       for (; first < last; first += rows_) {
         if (ranks.rank() == 0) bar.update(static_cast<double>(first) / static_cast<double>(own.size()));
-        const auto [design, weights] = load(own.first + first, std::min(rows_, last - first));
+        const auto [design, weights] = load(own.first - job_.held.first + first, std::min(rows_, last - first));
         gram.add(design, weights);
       }
     };
@@ -40,15 +40,16 @@ class Pieces {
   using Channel = typename Design<double, Exec>::Channel;
   static constexpr std::int64_t piece_values = 1 << 25;
 
-  /// Both are good until the next call.
+  /// `first` counts the held rows. Both are good until the next call.
   std::pair<Design<double, Exec>, typename GramAssembler<double, Exec>::Weights> load(std::int64_t first,
                                                                                       std::int64_t count) {
     used_ = 0;
     std::vector<Table<Exec>> channels;
     std::vector<Channel> response;
     for (std::int64_t c = 0; c < job_.channels; ++c) {
-      channels.push_back(show(job_.design, c * job_.rows + first, count, job_.columns));
-      if (job_.responses > 0) response.emplace_back(show(job_.response, c * job_.rows + first, count, job_.responses));
+      channels.push_back(show(job_.design, c * job_.held.size() + first, count, job_.columns));
+      if (job_.responses > 0)
+        response.emplace_back(show(job_.response, c * job_.held.size() + first, count, job_.responses));
     }
     Design<double, Exec> design;
     design.set_response(response);

@@ -191,15 +191,18 @@ class CsvReader {
 
 Array read_csv(const Path& path, Entries entries) { return CsvReader(path, entries).read(); }
 
-void write_csv(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns) {
+void write_csv(std::ostream& out, std::int64_t columns, const ProduceValues& produce) {
   NumberWriter writer(out);
-  for (std::int64_t k = 0; k < rows * columns; ++k) {
-    const std::string_view text = writer.put(array.values[k]);
-    // Two bare integers could be taken for one number with a decimal comma.
-    if (std::all_of(text.begin(), text.end(), [](char c) { return c == '-' || (c >= '0' && c <= '9'); }))
-      writer.put(".0");
-    writer.put((k + 1) % columns == 0 ? "\n" : ",");
-  }
+  std::int64_t written = 0;
+  produce([&](std::span<const double> values) {
+    for (const double value : values) {
+      const std::string_view text = writer.put(value);
+      // Two bare integers could be taken for one number with a decimal comma.
+      if (std::all_of(text.begin(), text.end(), [](char c) { return c == '-' || (c >= '0' && c <= '9'); }))
+        writer.put(".0");
+      writer.put(++written % columns == 0 ? "\n" : ",");
+    }
+  });
 }
 
 }  // namespace idem::io

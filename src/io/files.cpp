@@ -68,7 +68,7 @@ std::string InputFile::read(std::size_t first, std::size_t count) {
   bytes.resize(count);
   stream_.seekg(static_cast<std::streamoff>(first));
   if (!stream_.read(bytes.data(), static_cast<std::streamsize>(count)))
-    fail(path_, "cannot read: ", std::strerror(errno));
+    fail(path_, "cannot read: ", stream_.eof() ? "it has become shorter" : std::strerror(errno));
   return bytes;
 }
 
@@ -95,7 +95,7 @@ void require_disk(const Path& path, const std::string& contents, double bytes) {
   if (bytes > room) fail(path, contents, " take about ", bytes / 1e9, " GB, and the disk has ", room / 1e9, " GB free");
 }
 
-std::string shape_text(const std::vector<std::int64_t>& shape) {
+std::string shape_text(const Shape& shape) {
   std::string text;
   for (const auto extent : shape) text += (text.empty() ? "" : ", ") + std::to_string(extent);
   return "(" + text + ")";

@@ -10,6 +10,7 @@
 namespace idem::io {
 
 using Path = std::filesystem::path;
+using Shape = std::vector<std::int64_t>;
 
 template <class... Parts>
 [[noreturn]] void fail(const Path& path, const Parts&... cause) {
@@ -45,9 +46,6 @@ void require_disk(const Path& path, const std::string& contents, double bytes);
 std::string lowercase(std::string_view text);
 
 /// As NumPy prints it.
-std::string shape_text(const std::vector<std::int64_t>& shape);
-
-/// As `read_array`, but `check` may refuse the shape before a sparse file is made dense.
-Array read_array(const Path& path, Entries entries, const std::function<void(const std::vector<std::int64_t>&)>& check);
+std::string shape_text(const Shape& shape);
 
 }  // namespace idem::io

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/files.hpp"
+#include "io/array_file.hpp"
 
 namespace idem::io {
 
@@ -20,6 +20,17 @@ struct Triplets {
   bool dense = false;
 };
 
+std::vector<double> to_dense(const Path& path, const Triplets& matrix);
+
+/// Where a slice lies among values in row-major order.
+struct Runs {
+  std::int64_t count, length, first, stride;
+
+  std::int64_t start(std::int64_t run) const { return first + run * stride; }
+};
+
+Runs runs_of(const Shape& shape, const Slice& slice);
+
 enum class Format { npy, matrix_market, csv };
 
 Format format_of(const Path& path);
@@ -27,13 +38,12 @@ Format format_of(const Path& path);
 enum class Wanted { values, positions };
 
 Triplets read_matrix_market(const Path& path, Wanted wanted = Wanted::values);
-Array read_npy(const Path& path);
+ArrayFile::Contents open_npy(const Path& path);
 Array read_csv(const Path& path, Entries entries);
 
-/// The two text formats take the array as `rows` by `columns`.
-void write_matrix_market(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns);
-void write_csv(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns);
-void write_npy(std::ostream& out, const Array& array);
+void write_matrix_market(std::ostream& out, std::int64_t rows, std::int64_t columns, const ProduceValues& produce);
+void write_csv(std::ostream& out, std::int64_t columns, const ProduceValues& produce);
+void write_npy(std::ostream& out, const Shape& shape, Precision precision, const ProduceValues& produce);
 /// For a complex matrix whose columns follow, one after another.
 void write_complex_npy_header(std::ostream& out, std::int64_t rows, std::int64_t columns, Precision precision);
 

@@ -125,15 +125,24 @@ class MatrixMarketReader {
 
 Triplets read_matrix_market(const Path& path, Wanted wanted) { return MatrixMarketReader(path, wanted).read(); }
 
-void write_matrix_market(std::ostream& out, const Array& array, std::int64_t rows, std::int64_t columns) {
+void write_matrix_market(std::ostream& out, std::int64_t rows, std::int64_t columns, const ProduceValues& produce) {
   out << "%%MatrixMarket matrix array real general\n" << rows << ' ' << columns << '\n';
   NumberWriter writer(out);
-  for (std::int64_t j = 0; j < columns; ++j) {
-    for (std::int64_t i = 0; i < rows; ++i) {
-      writer.put(array.values[i * columns + j]);
-      writer.put("\n");
+  const auto put_by_columns = [&](std::span<const double> whole_rows) {
+    for (std::int64_t j = 0; j < columns; ++j) {
+      for (std::int64_t k = j; k < std::ssize(whole_rows); k += columns) {
+        writer.put(whole_rows[k]);
+        writer.put("\n");
+      }
     }
-  }
+  };
+  std::vector<double> kept;
+  produce([&](std::span<const double> values) {
+    if (columns == 1 || std::ssize(values) == rows * columns) return put_by_columns(values);
+    kept.reserve(rows * columns);
+    kept.insert(kept.end(), values.begin(), values.end());
+  });
+  put_by_columns(kept);
 }
 
 }  // namespace idem::io

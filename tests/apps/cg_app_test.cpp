@@ -136,6 +136,7 @@ TEST_F(CgApp, BadInputIsOneMessage) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"--matrix=skew.csv", "skew.csv: the matrix is not symmetric: entry (1, 2) is 1 but (2, 1) is 0.5"},
       {"--matrix=in/a.csv --right-hand-side=b.csv", "b.csv: it has 3 rows, but the matrix has 2"},
+      {"--matrix=in/a.csv --solution=in/../in/a.csv", "would overwrite an input"},
       {"--matrix=none.mtx", "none.mtx: cannot read"},
       {"--tolerence=1", "did you mean '--convergence-tolerance'?"},
       {"--problem=box --preconditioner=ilu", "must be one of auto, none, jacobi"},

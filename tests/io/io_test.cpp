@@ -1,3 +1,4 @@
+#include "io/array_file.hpp"
 #include "support/support.hpp"
 
 #include <cmath>
@@ -6,8 +7,8 @@
 namespace idem::test {
 namespace {
 
+using io::Shape;
 using testing::HasSubstr;
-using Shape = std::vector<std::int64_t>;
 
 struct Files : testing::Test {
   ScratchFolder folder;
@@ -135,6 +136,59 @@ TEST_F(Files, EveryBitSurvivesEachFormat) {
     ASSERT_EQ(back.shape, array.shape) << name;
     EXPECT_EQ(back.values, array.values) << name;
     EXPECT_TRUE(std::signbit(back.values[0])) << name;
+  }
+}
+
+TEST_F(Files, AnySliceOfAnyFormatHoldsItsOwnValues) {
+  Random random(17);
+  for (int trial = 0; trial < 40; ++trial) {
+    const bool is_text = trial % 4 < 2;
+    const Shape shape{1 + random.below(40), 1 + random.below(40), is_text ? 1 : 1 + random.below(40)};
+    const auto axis = static_cast<std::size_t>(random.below(is_text ? 2 : 3));
+    const std::int64_t first = random.below(shape[axis] + 1), last = first + random.below(shape[axis] - first + 1);
+    // Each value is its own place by rows.
+    Values by_rows, by_columns(shape[0] * shape[1] * shape[2]), expected;
+    for (std::int64_t k = 0; k < std::ssize(by_columns); ++k) {
+      const Shape at{k / shape[2] / shape[1], k / shape[2] % shape[1], k % shape[2]};
+      by_columns[(at[2] * shape[1] + at[1]) * shape[0] + at[0]] = by_rows.emplace_back(k);
+      if (first <= at[axis] && at[axis] < last) expected.push_back(by_rows.back());
+    }
+    const char* const name = !is_text ? "a.npy" : trial % 2 == 0 ? "a.csv" : "a.mtx";
+    io::write_array(folder / name, {is_text ? Shape{shape[0], shape[1]} : shape, by_rows});
+    if (trial % 4 == 3) folder.write(name, npy("<f8", "True", io::shape_text(shape), by_columns));
+    const io::Array part = io::ArrayFile(folder / name).read({axis, first, last});
+    EXPECT_EQ(part.values, expected) << "trial " << trial;
+    EXPECT_EQ(part.shape[axis], last - first);
+  }
+}
+
+TEST_F(Files, ASliceOfNumPyValuesIsReadWithoutTheRest) {
+  Values values(4 * 5000, 0.5);
+  values[2 * 5000 + 6] = NAN;
+  const Path path = folder / "a.npy";
+  io::write_array(path, {{4, 5000}, values});
+  io::ArrayFile second(path, io::Entries::finite), third(path, io::Entries::finite), fourth(path);
+  std::filesystem::resize_file(path, std::filesystem::file_size(path) - 5000 * sizeof(double));
+  EXPECT_EQ(second.read({0, 1, 2}).values, Values(5000, 0.5));
+  EXPECT_THAT(message_of([&] { third.read({0, 2, 3}); }), HasSubstr("row 3, column 7"));
+  EXPECT_THAT(message_of([&] { fourth.read({0, 3, 4}); }), HasSubstr("cannot read: it has become shorter"));
+}
+
+TEST_F(Files, PiecesOfAnySizeGiveTheSameFile) {
+  Random random(18);
+  for (const Shape& shape : {Shape{60}, Shape{20, 3}}) {
+    const Values values = random.uniforms(60);
+    for (const std::string extension : {".npy", ".mtx", ".csv"}) {
+      io::write_array(folder / ("whole" + extension), {shape, values});
+      io::write_array(folder / ("pieces" + extension), shape, io::Precision::float64, [&](const io::TakeValues& take) {
+        for (std::span<const double> rest = values; !rest.empty();) {
+          const std::int64_t count = random.below(std::min<std::int64_t>(std::ssize(rest), 9) + 1);
+          take(rest.first(count));
+          rest = rest.subspan(count);
+        }
+      });
+      EXPECT_EQ(folder.read("pieces" + extension), folder.read("whole" + extension)) << extension;
+    }
   }
 }
 

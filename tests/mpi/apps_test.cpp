@@ -56,6 +56,26 @@ TEST_F(UnderMpirun, AGridIsSharedOut) {
                     "p.npy");
 }
 
+TEST_F(UnderMpirun, EachRankReadsItsSlabAndTheSolutionIsWrittenInPieces) {
+  Random random(4);
+  const auto write = [&](const char* name, std::int64_t nz, std::int64_t ny, std::int64_t nx) {
+    Values values = random.uniforms(nz * ny * nx);
+    for (double& value : values) value = std::max(value + 0.99, 0.0);
+    io::write_array(folder / name, {{nz, ny, nx}, values});
+  };
+  // A grid of one layer is cut across y. The other's solution takes two pieces.
+  for (const auto [nz, ny, nx] : {std::array{1, 3, 9}, {67, 63, 65}}) {
+    write("x.npy", nz, ny, nx + 1);
+    write("y.npy", nz, ny + 1, nx);
+    write("z.npy", nz + 1, ny, nx);
+    write("c.npy", nz, ny, nx);
+    expect_one_result("idem-cg",
+                      "--x-faces=x.npy --y-faces=y.npy --z-faces=z.npy --diagonal=c.npy --mask=c.npy "
+                      "--right-hand-side=c.npy --solution=p.npy",
+                      "p.npy");
+  }
+}
+
 TEST_F(UnderMpirun, AMatrixIsSharedOut) {
   std::string text = "%%MatrixMarket matrix coordinate real symmetric\n700 700 1399\n1 1 2\n";
   for (int i = 2; i <= 700; ++i) text += detail::concatenate(i, ' ', i, " 2\n", i, ' ', i - 1, " -1\n");
@@ -74,6 +94,13 @@ TEST_F(UnderMpirun, ADesignIsSharedOut) {
                     "--design=x.npy --weights=w.npy --response=y.npy --weighted-gram=g.npy --basis=t.npy "
                     "--coefficients=c.npy",
                     "c.npy");
+  expect_one_result("idem-gram", "--design=x.npy --weights=w.npy --response=y.npy --moments=m.npy", "m.npy");
+
+  // One of four ranks has no row.
+  folder.write("x.csv", "1.0,0.5\n1.0,2.0\n1.0,4.0\n");
+  folder.write("w.csv", "0.5,1.0,2.0\n");
+  folder.write("y.csv", "3\n5\n4\n");
+  expect_one_result("idem-gram", "--design=x.csv --weights=w.csv --response=y.csv --coefficients=c.csv", "c.csv");
 }
 
 TEST_F(UnderMpirun, EigenproblemsAreSharedOut) {
@@ -84,6 +111,12 @@ TEST_F(UnderMpirun, EigenproblemsAreSharedOut) {
   io::write_array(folder / "e.npy", {{3, 39}, random.uniforms(3 * 39)});
   expect_one_result("idem-eigen", "--diagonal=d.npy --off-diagonal=e.npy --eigenvectors=q.npy", "q.npy", 1);
   EXPECT_EQ(json()["first_failed"], 3);
+
+  folder.write("a.csv", "2,1\n1,3\n");
+  expect_one_result("idem-eigen", "--matrix=a.csv --eigenvectors=q.mtx", "q.mtx");
+  io::write_array(folder / "a.npy", {{3, 2, 2}, {2, 1, 1, 2, 3, 1, 1, 3, 4, 1, 2, 4}});
+  EXPECT_EQ(run_on(3, "idem-eigen", "--matrix=a.npy"), 2);
+  expect_one_message("matrix 3 is not symmetric");
 }
 
 TEST_F(UnderMpirun, ACensusIsSharedOutAndResumesOnOtherRanks) {

@@ -6,6 +6,19 @@
 namespace idem::test {
 namespace {
 
+Values faces_of_planes(const HostGrid& grid, int direction, Range planes) {
+  const int axis = grid.extent[2] > 1 ? 2 : grid.extent[1] > 1 ? 1 : 0;
+  Index3 extent = grid.extent;
+  ++extent[direction];
+  Values kept;
+  for (int face = 0; face < std::ssize(grid.faces[direction]); ++face) {
+    const int plane = Index3{face % extent[0], face / extent[0] % extent[1], face / extent[0] / extent[1]}[axis];
+    if (planes.first <= plane && plane < planes.last + (direction == axis ? 1 : 0))
+      kept.push_back(grid.faces[direction][face]);
+  }
+  return kept;
+}
+
 /// One rank's planes of a grid, on the device.
 struct DeviceSlab : DeviceGrid<Exec> {
   Slab slab;
@@ -14,18 +27,11 @@ struct DeviceSlab : DeviceGrid<Exec> {
   DeviceSlab(const HostGrid& host, const Ranks& ranks, Range planes) : DeviceGrid(host), slab{ranks, planes.size()} {
     const std::int64_t plane = grid.cells() / grid.planes();
     cells = {planes.first * plane, planes.last * plane};
-    app::CoefficientArrays arrays{.shape = {grid.nz, grid.ny, grid.nx},
-                                  .faces = host.faces,
-                                  .sides = {},
-                                  .diagonal = {},
-                                  .mask = {},
-                                  .links = host.link_matrix()};
-    keep_planes(arrays, planes);
-    coefficients.x_faces = keep(arrays.faces[0]);
-    coefficients.y_faces = keep(arrays.faces[1]);
-    coefficients.z_faces = keep(arrays.faces[2]);
+    coefficients.x_faces = keep(faces_of_planes(host, 0, planes));
+    coefficients.y_faces = keep(faces_of_planes(host, 1, planes));
+    coefficients.z_faces = keep(faces_of_planes(host, 2, planes));
     coefficients.mask = keep(part_of(host.mask, cells));
-    coefficients.links = upload<double>(Exec(), arrays.links.value());
+    coefficients.links = upload<double>(Exec(), app::rows_of(host.link_matrix(), cells));
     if (host.top.empty()) return;
     coefficients.top_neighbour = keep(part_of(host.top, cells));
     coefficients.bottom_neighbour = keep(part_of(host.bottom, cells));

@@ -1,9 +1,7 @@
-// Chooses the format, and converts between dense and sparse.
+// Turns matrix entries in any order into a dense array, or into compressed rows.
 #include "io/formats.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <numeric>
 
 namespace idem::io {
@@ -19,16 +17,6 @@ void for_each_entry(const Triplets& matrix, const Visit& visit) {
 
 std::string describe(const Path& path, const Triplets& matrix) {
   return detail::concatenate(path.string(), ": a matrix of ", matrix.rows, " by ", matrix.columns);
-}
-
-Array to_dense(const Path& path, const Triplets& matrix) {
-  require_memory(describe(path, matrix), 8.0 * static_cast<double>(matrix.rows * matrix.columns));
-  Array array{{matrix.rows, matrix.columns}, std::vector<double>(matrix.rows * matrix.columns)};
-  for_each_entry(matrix, [&](std::int64_t row, std::int64_t column, double value) {
-    double& entry = array.values[row * matrix.columns + column];
-    entry = matrix.dense ? value : entry + value;
-  });
-  return array;
 }
 
 Triplets to_triplets(const Path& path, const Array& array) {
@@ -86,19 +74,6 @@ SparseMatrix compress(const Triplets& matrix) {
   return a;
 }
 
-void check_finite(const Path& path, const Array& array) {
-  const auto found = std::find_if(array.values.begin(), array.values.end(), [](double x) { return !std::isfinite(x); });
-  if (found == array.values.end()) return;
-  const std::array names{"matrix ", "row ", "column "};
-  std::string place;
-  std::int64_t rest = found - array.values.begin();
-  for (auto axis = std::ssize(array.shape); axis-- > 0; rest /= array.shape[axis]) {
-    const std::int64_t name = axis + 3 - std::max<std::int64_t>(std::ssize(array.shape), 2);
-    place = detail::concatenate(", ", names[std::max<std::int64_t>(name, 0)], rest % array.shape[axis] + 1, place);
-  }
-  fail(path, place.empty() ? "its one value" : place.substr(2) + " (counting from 1)", ": ", *found, " is not finite");
-}
-
 SparseMatrix read_rows(const Path& path, std::int64_t bytes_per_row, Wanted wanted) {
   const Triplets matrix =
       format_of(path) == Format::matrix_market ? read_matrix_market(path, wanted) : to_triplets(path, read_array(path));
@@ -108,32 +83,14 @@ SparseMatrix read_rows(const Path& path, std::int64_t bytes_per_row, Wanted want
 
 }  // namespace
 
-Format format_of(const Path& path) {
-  const std::string extension = lowercase(path.extension().string());
-  if (extension == ".npy") return Format::npy;
-  if (extension == ".mtx") return Format::matrix_market;
-  if (extension == ".csv") return Format::csv;
-  fail(path, "the extension must be .npy, .mtx or .csv");
-}
-
-Array read_array(const Path& path, Entries entries,
-                 const std::function<void(const std::vector<std::int64_t>&)>& check) {
-  const Format format = format_of(path);
-  Array array;
-  if (format == Format::matrix_market) {
-    const Triplets matrix = read_matrix_market(path);
-    check({matrix.rows, matrix.columns});
-    array = to_dense(path, matrix);
-  } else {
-    array = format == Format::csv ? read_csv(path, entries) : read_npy(path);
-    check(array.shape);
-  }
-  if (entries == Entries::finite && format != Format::csv) check_finite(path, array);
-  return array;
-}
-
-Array read_array(const Path& path, Entries entries) {
-  return read_array(path, entries, [](const auto& /*shape*/) {});
+std::vector<double> to_dense(const Path& path, const Triplets& matrix) {
+  require_memory(describe(path, matrix), 8.0 * static_cast<double>(matrix.rows * matrix.columns));
+  std::vector<double> values(matrix.rows * matrix.columns);
+  for_each_entry(matrix, [&](std::int64_t row, std::int64_t column, double value) {
+    double& entry = values[row * matrix.columns + column];
+    entry = matrix.dense ? value : entry + value;
+  });
+  return values;
 }
 
 SparseMatrix read_sparse(const Path& path, std::int64_t bytes_per_row) {
@@ -142,27 +99,6 @@ SparseMatrix read_sparse(const Path& path, std::int64_t bytes_per_row) {
 
 SparseMatrix read_pattern(const Path& path, std::int64_t bytes_per_row) {
   return read_rows(path, bytes_per_row, Wanted::positions);
-}
-
-void write_array(const Path& path, const Array& array) {
-  const Format format = format_of(path);
-  const std::int64_t count =
-      std::accumulate(array.shape.begin(), array.shape.end(), std::int64_t{1}, std::multiplies{});
-  detail::require(count == std::ssize(array.values), "idem::io::write_array: the shape has ", count,
-                  " entries but there are ", array.values.size(), " values");
-  if (format != Format::npy && array.shape.size() > 2)
-    fail(path, "an array with ", array.shape.size(), " axes needs .npy");
-  const std::int64_t rows = array.shape.empty() ? 1 : array.shape[0];
-  const std::int64_t columns = array.shape.size() == 2 ? array.shape[1] : 1;
-  write_atomically(path, [&](std::ostream& out) {
-    if (format == Format::npy) return write_npy(out, array);
-    (format == Format::csv ? write_csv : write_matrix_market)(out, array, rows, columns);
-  });
-}
-
-void check_array_output(const Path& path) {
-  format_of(path);
-  check_writable(path);
 }
 
 }  // namespace idem::io
