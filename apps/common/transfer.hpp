@@ -64,21 +64,12 @@ struct Shown {
 };
 
 /// Of a contiguous View.
-template <class To, class Exec, class View>
-std::vector<To> download_as(const Exec& exec, const View& array) {
-  auto values = detail::with_room_for<std::vector<To>>(array.size());
-  std::vector<typename View::non_const_value_type> piece(std::min(piece_entries, array.size()));
-  for (std::size_t done = 0; done < array.size(); done = values.size()) {
-    piece.resize(std::min(piece.size(), array.size() - done));
-    detail::copy_to_host(exec, piece.data(), array.data() + done, piece.size());
-    values.insert(values.end(), piece.begin(), piece.end());
-  }
-  return values;
-}
-
 template <class Exec, class View>
 auto download(const Exec& exec, const View& array) {
-  return download_as<typename View::non_const_value_type>(exec, array);
+  auto values = detail::with_room_for<std::vector<typename View::non_const_value_type>>(array.size());
+  values.resize(array.size());
+  detail::copy_to_host(exec, values.data(), array.data(), values.size());
+  return values;
 }
 
 /// Writes the ranks' parts of an array, in order, as one file. The first rank takes them in a piece at a time.
@@ -89,10 +80,12 @@ void write_parts(const Exec& exec, const Ranks& ranks, const detail::Array<Scala
   const auto length = static_cast<std::int64_t>(own.size());
   const std::vector<std::int64_t> starts = detail::starts_of(ranks, length);
   const auto local = [&](std::int64_t k) { return std::clamp<std::int64_t>(k - starts[ranks.rank()], 0, length); };
+  std::vector<Scalar> staged;
   const auto produce = [&](const io::TakeValues& take) {
     for (std::int64_t first = 0; first < starts.back(); first += piece) {
-      const detail::Array<Scalar, Exec> part(own.data() + local(first), local(first + piece) - local(first));
-      take(ranks.gather([&] { return download_as<double>(exec, part); }, Ranks::first_rank));
+      staged.resize(local(first + piece) - local(first));
+      if (!staged.empty()) detail::copy_to_host(exec, staged.data(), own.data() + local(first), staged.size());
+      take(ranks.gather([&] { return std::vector<double>(staged.begin(), staged.end()); }, Ranks::first_rank));
     }
   };
   if (ranks.rank() > 0) return produce([](std::span<const double> /*nothing*/) {});

@@ -4,6 +4,7 @@
 #include "timing.hpp"
 
 #include <iomanip>
+#include <iostream>
 
 namespace idem::bench {
 namespace {
@@ -38,7 +39,7 @@ std::string machine() {
 }  // namespace
 }  // namespace idem::bench
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace idem::bench;
   const Kokkos::ScopeGuard kokkos(argc, argv);
   benchmark::Initialize(&argc, argv);
@@ -46,10 +47,16 @@ int main(int argc, char** argv) {
   std::filesystem::path folder;
   if (argc == 2 && std::string_view(argv[1]).starts_with(flag)) folder = argv[--argc] + flag.size();
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  if (!folder.empty()) idem::io::check_writable(folder / "performance.md");
+  if (!folder.empty()) {
+    std::filesystem::create_directories(folder);
+    idem::io::check_writable(folder / "performance.md");
+  }
   benchmark::AddCustomContext("backend", machine());
   Recorder recorder;
   benchmark::RunSpecifiedBenchmarks(&recorder);
   benchmark::Shutdown();
   if (!folder.empty()) write_report(folder, machine(), !idem::detail::runs_on_host<Exec>, recorder.measurements);
+} catch (const std::exception& error) {
+  std::cerr << "idem-bench: " << error.what() << '\n';
+  return 2;
 }

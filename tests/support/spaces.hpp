@@ -33,7 +33,8 @@ struct SpaceNames {
 
 template <class Exec, class View>
 Values doubles(const Exec& exec, const View& array) {
-  return app::download_as<double>(exec, array);
+  const auto values = app::download(exec, array);
+  return {values.begin(), values.end()};
 }
 
 template <class Scalar>
