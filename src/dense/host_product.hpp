@@ -87,6 +87,7 @@ class HostProduct {
       for (int offset = 0; offset < Tile::rows * Tile::columns; offset += 64 / sizeof(Scalar))
         __builtin_prefetch(from + Tile::rows * Tile::columns + offset);
     }
+    IDEM_UNROLL
     for (int k = 0; k < depth; ++k) tile.add(left + k * Tile::rows, right + k * Tile::columns);
     tile.store(to, Tile::rows);
   }
