@@ -1,7 +1,7 @@
 // Copies part of an operand into the order in which a CPU's register tiles read it.
 #pragma once
 
-#include "core/strip.hpp"
+#include "core/simd.hpp"
 #include "dense/operand.hpp"
 
 namespace idem::detail {
@@ -31,17 +31,19 @@ struct PackedSlabs {
  private:
   template <class Source>
   static void pack_slab(Scalar* __restrict to, const Source& operand, Interval indices, Interval depths) {
+    using Whole = std::integral_constant<int, Width>;
+    using Unit = std::integral_constant<int, 1>;
     const auto copy = [&](auto count, auto index_stride) {
       for (int k = 0; k < depths.count; ++k) {
         const auto* const from = operand.address(indices.first, depths.first + k);
+        // A wide operand is read in runs too short for the hardware to fetch ahead.
+        if constexpr (std::is_same_v<decltype(index_stride), Unit>) prefetch_on_host(from + 16 * operand.depth_stride);
         const int end = count;
         IDEM_SIMD_LOOP
         for (int i = 0; i < end; ++i)
           to[k * Width + i] = operand.hooked(indices.first + i, depths.first + k, from[i * index_stride]);
       }
     };
-    using Whole = std::integral_constant<int, Width>;
-    using Unit = std::integral_constant<int, 1>;
     if (operand.index_stride == 1) return indices.count == Width ? copy(Whole{}, Unit{}) : copy(indices.count, Unit{});
     return indices.count == Width ? copy(Whole{}, operand.index_stride) : copy(indices.count, operand.index_stride);
   }
