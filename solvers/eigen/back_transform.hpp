@@ -50,7 +50,7 @@ struct FormTriangle {
     const ReflectorBlock<Scalar> block(dense, slot, static_cast<int>(index % dense.blocks()));
     for (int j = 0; j < block.count; ++j) {
       const Scalar *const overlaps = block.overlaps[j], tau = dense.tau(slot)[block.first + j];
-      sweep_rows<adds_up>(crew, block.t, 0, block.count, j, block.t[j], [&](int /*i*/) {
+      sweep_rows<adds_up>(crew, block.t, {0, block.count}, 0, j, block.t[j], [&](int /*i*/) {
         return [&](int l, Scalar entry, Scalar& sum) { sum = fma(entry, overlaps[l], sum); };
       });
       share_out(crew, block.count, [&](int i) { block.t[j][i] = i == j ? tau : -tau * block.t[j][i]; });

@@ -26,6 +26,9 @@ struct OneThread {
 template <class Scalar, class Exec>
 class Cpu {
  public:
+  /// The numbers that one thread takes at once.
+  static constexpr int thread_lanes = simd_width<Scalar>;
+
   explicit Cpu(const Exec& exec) : exec_(exec), workers_(exec, "idem::eigen::scratch", 0), multiplier_(exec, 0, 0) {}
 
   /// Enough matrices to keep the threads busy, and few enough to stay in the caches.

@@ -15,6 +15,8 @@ namespace idem::detail::eigen {
 template <class Scalar, class Exec, class Machine = MachineFor<Scalar, Exec>>
 class DenseSolver {
   using Inner = TridiagonalEigensolver<Scalar, Exec>;
+  static constexpr int lanes = Machine::thread_lanes;
+  using Small = SmallSymmetric<Scalar, lanes>;
 
  public:
   DenseSolver(const Exec& exec, std::int64_t n, const EigenOptions& options)
@@ -22,7 +24,7 @@ class DenseSolver {
         batch_("idem::SymmetricEigensolver", exec, n, options, true),
         machine_(exec),
         small_order_(batch_.order() - (batch_.order() > largest_small_order ? blocked_columns(batch_.order()) : 0)),
-        dense_(batch_.order(), options.vectors, spills() ? SmallSymmetric<Scalar>::elements(small_order_) : 0) {
+        dense_(batch_.order(), options.vectors, spills() ? Small::elements(small_order_) : 0) {
     if (n <= largest_direct_order || options.batch == 0) return;
     using Layout = Workspace<Scalar>;
     const std::int64_t inner_bytes =
@@ -50,7 +52,7 @@ class DenseSolver {
   }
 
  private:
-  std::size_t small_bytes() const { return sizeof(Scalar) * SmallSymmetric<Scalar>::elements(small_order_); }
+  std::size_t small_bytes() const { return sizeof(Scalar) * Small::elements(small_order_); }
   bool spills() const { return !machine_.has_scratch_for(small_order_, small_bytes()); }
 
   void reduce(const DenseJob<Scalar>& job) const {
@@ -66,8 +68,8 @@ class DenseSolver {
                         });
     }
     const char* const label = "idem::eigen::reduce";
-    if (spills()) return machine_.groups(label, items, small_order_, 0, ReduceSmall<Scalar, true>{job, first});
-    machine_.groups(label, items, small_order_, small_bytes(), ReduceSmall<Scalar, false>{job, first});
+    if (spills()) return machine_.groups(label, items, small_order_, 0, ReduceSmall<Scalar, lanes, true>{job, first});
+    machine_.groups(label, items, small_order_, small_bytes(), ReduceSmall<Scalar, lanes, false>{job, first});
   }
 
   /// All are finite and scaled, so none fails.

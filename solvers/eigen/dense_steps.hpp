@@ -39,7 +39,7 @@ struct DenseJob {
 };
 
 /// Reduces the rows and columns from `first` on, in scratch memory unless it `Spills` into the workspace.
-template <class Scalar, bool Spills>
+template <class Scalar, int Lanes, bool Spills>
 struct ReduceSmall {
   static constexpr int most_warps = 8, resident_teams = sizeof(Scalar) == 8 ? 2 : 3;
   DenseJob<Scalar> job;
@@ -48,8 +48,8 @@ struct ReduceSmall {
   template <class AnyCrew>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const AnyCrew& crew, std::int64_t slot, char* scratch) const {
     const DenseWorkspace<Scalar>& dense = job.dense;
-    const SmallSymmetric<Scalar> small(Spills ? dense.spill(slot) : reinterpret_cast<Scalar*>(scratch),
-                                       dense.n - first);
+    const SmallSymmetric<Scalar, Lanes> small(Spills ? dense.spill(slot) : reinterpret_cast<Scalar*>(scratch),
+                                              dense.n - first);
     const Panel<Scalar> a = dense.a(slot).from_diagonal(first);
     const bool is_whole = first == 0;
     if (is_whole) {

@@ -110,6 +110,8 @@ class Gpu {
   using Subtrees = DeviceSubtrees<Scalar>;
 
  public:
+  static constexpr int thread_lanes = 1;
+
   explicit Gpu(const Exec& exec) : launch_{exec}, multiplier_(exec, 0, 0) {}
 
   /// As large as the kernels' counts of warps allow.

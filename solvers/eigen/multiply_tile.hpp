@@ -76,15 +76,16 @@ struct MultiplyTile : ColumnStep<Scalar> {
       const auto part = [&](int strip) { return load<Real>(&scratch.by_strip[strip][job * width]); };
       store(dense.row_sums(slot)[across] + top + job * width, (part(0) + part(1)) + (part(2) + part(3)));
     });
-    share_out(crew, tile_width, [&](int j) {
-      const bool is_live = j % strip_width < live_columns(is_panel, left, j / strip_width);
-      const Scalar sum = is_live ? total_of_lanes(scratch.by_lane[j]) : 0;
-      dense.column_sums(slot)[down][left + j] = sum;
-      scratch.by_column[j] = is_live && !is_panel ? sum * x[left + j] : 0;
+    share_out(crew, tile_width / width, [&](int job) {
+      const int j = job * width, live = live_columns(is_panel, left, j / strip_width) - j % strip_width;
+      const Real sums = live > 0 ? totals_of_columns<Real, width>(&scratch.by_lane[j], 0, live) : Real{};
+      store(dense.column_sums(slot)[down] + left + j, sums);
+      store(scratch.by_column + j, live > 0 && !is_panel ? sums * load<Real>(x + left + j) : Real{});
     });
     crew.barrier();
     if (crew.rank == 0)
-      dense.tile_sums(slot)[number] = total_of_lanes(scratch.by_column) + total_of_lanes(scratch.by_column + lanes);
+      dense.tile_sums(slot)[number] =
+          by_halves<Scalar>(scratch.by_column) + by_halves<Scalar>(scratch.by_column + lanes);
   }
 
  private:
@@ -102,11 +103,26 @@ struct MultiplyTile : ColumnStep<Scalar> {
     return count == 2 ? function(std::integral_constant<int, 2>{}) : function(std::integral_constant<int, 1>{});
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Scalar total_of_lanes(const Scalar* values) {
-    Scalar sums[8];
-    IDEM_UNROLL
-    for (int i = 0; i < 8; ++i) sums[i] = (values[i] + values[i + 16]) + (values[i + 8] + values[i + 24]);
-    return ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+  /// Adds the upper half of the lanes to the lower, until one Real is left.
+  template <class Real, int Step = width_of<Real, Scalar>>
+  KOKKOS_FORCEINLINE_FUNCTION static Real by_halves(const Scalar* values) {
+    if constexpr (Step == lanes) {
+      return load<Real>(values);
+    } else {
+      return by_halves<Real, 2 * Step>(values) + by_halves<Real, 2 * Step>(values + Step);
+    }
+  }
+
+  /// The halving goes on within vectors, which `Count` columns from `first` on share. Those from `live` on are zero.
+  template <class Real, int Count, class Lanes>
+  KOKKOS_FORCEINLINE_FUNCTION static Real totals_of_columns(const Lanes* columns, int first, int live) {
+    if constexpr (Count == 1) {
+      return first < live ? by_halves<Real>(columns[first]) : Real{};
+    } else {
+      const Real a = totals_of_columns<Real, Count / 2>(columns, first, live),
+                 b = totals_of_columns<Real, Count / 2>(columns, first + Count / 2, live);
+      return add_runs<width_of<Real, Scalar> / Count>(a, b);
+    }
   }
 
   /// One lane's row in each of `Blocks` blocks. A GPU keeps many loads in flight, and may take a few columns too many.

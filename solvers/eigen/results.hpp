@@ -36,6 +36,21 @@ KOKKOS_FORCEINLINE_FUNCTION EigenStatus write_values(const AnyCrew& crew, const 
   return status;
 }
 
+/// The sign that `Peak` gives. A CPU first finds the extremes, which vectorises, and needs their order only in a tie.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar sign_of_column(const Scalar* column, int rows, EigenStatus status) {
+  if constexpr (!IDEM_FOR_DEVICE) {
+    using Bits = std::make_signed_t<BitsOf<Scalar>>;
+    Bits above = 0, below = 0;
+    for (int row = 0; row < rows; ++row) {
+      above = max(above, bit_cast<Bits>(column[row]));
+      below = max(below, bit_cast<Bits>(-column[row]));
+    }
+    if (above != below) return Peak<Scalar>{above > below ? Scalar{1} : Scalar{-1}}.sign(status);
+  }
+  return Peak<Scalar>::of(column, rows).sign(status);
+}
+
 /// A CPU writes this many eigenvectors at a time, which stay in its cache while it transposes them.
 inline constexpr int band_columns = 16;
 
@@ -45,9 +60,8 @@ KOKKOS_FORCEINLINE_FUNCTION void write_vectors(const AnyCrew& crew, const Merge<
                                                EigenStatus status, const StridedMatrix<Scalar>& to, Interval columns) {
   Scalar* const signs = all.spare_reals();
   const int* const order = all.column();
-  share_out(crew, columns.count, [&](int j) {
-    signs[columns.first + j] = Peak<Scalar>::of(q[order[columns.first + j]], all.size).sign(status);
-  });
+  share_out(crew, columns.count,
+            [&](int j) { signs[columns.first + j] = sign_of_column(q[order[columns.first + j]], all.size, status); });
   crew.barrier();
   if (to.row_stride <= to.column_stride) {
     for (int j = columns.first; j < columns.end(); ++j) {

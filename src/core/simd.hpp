@@ -4,6 +4,8 @@
 #include <idem/detail/math.hpp>
 #include "core/strip.hpp"
 
+#include <utility>
+
 #if defined(__AVX__) && !defined(__CUDA_ARCH__)
 #include <immintrin.h>
 #endif
@@ -89,6 +91,19 @@ KOKKOS_FORCEINLINE_FUNCTION Real generate(const Value& value) {
   }
 }
 
+template <int Run, int Odd, class Vector, int... Lane>
+KOKKOS_FORCEINLINE_FUNCTION Vector alternate_runs(Vector a, Vector b, std::integer_sequence<int, Lane...> /*lanes*/) {
+  constexpr int width = sizeof...(Lane);
+  return Vector{(2 * Lane < width ? a : b)[((Lane / Run * 2 + Odd) * Run + Lane % Run) % width]...};
+}
+
+/// Adds each run of `Run` lanes to the next: the sums of `a` fill the lower half, and those of `b` the upper.
+template <int Run, class Vector>
+KOKKOS_FORCEINLINE_FUNCTION Vector add_runs(Vector a, Vector b) {
+  constexpr std::make_integer_sequence<int, sizeof(Vector) / sizeof(a[0])> lanes;
+  return alternate_runs<Run, 0>(a, b, lanes) + alternate_runs<Run, 1>(a, b, lanes);
+}
+
 /// Whether a comparison holds in every lane.
 template <class Mask>
 KOKKOS_FORCEINLINE_FUNCTION bool all_of(Mask mask) {
@@ -102,7 +117,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool all_of(Mask mask) {
 #if !IDEM_FOR_DEVICE
 #if defined(__AVX512F__)
 #define IDEM_SIMD_FMA(type) _mm512_fmadd_##type(a, b, c)
-#define IDEM_SIMD_SQRT(type) _mm512_maskz_sqrt_##type(-1, a)
+#define IDEM_SIMD_SQRT(type) _mm512_maskz_sqrt_##type((1U << sizeof(a) / sizeof(a[0])) - 1, a)
 #elif defined(__FMA__)
 #define IDEM_SIMD_FMA(type) _mm256_fmadd_##type(a, b, c)
 #define IDEM_SIMD_SQRT(type) _mm256_sqrt_##type(a)

@@ -48,9 +48,10 @@ template <class AnyCrew, class Value>
 KOKKOS_FORCEINLINE_FUNCTION auto largest_magnitude(const AnyCrew& crew, int count, const Value& value) {
   using Scalar = decltype(value(0));
   using Bits = BitsOf<Scalar>;
-  Scalar own = 0, largest = 0;
-  share_out(crew, count, [&](int i) { own = larger_magnitude(own, value(i)); });
-  poll(crew, bit_cast<Bits>(own), [&](int /*rank*/, std::uint64_t word) {
+  Bits own = 0;
+  share_out(crew, count, [&](int i) { own = max(own, bit_cast<Bits>(abs(value(i)))); });
+  Scalar largest = 0;
+  poll(crew, own, [&](int /*rank*/, std::uint64_t word) {
     largest = larger_magnitude(largest, bit_cast<Scalar>(static_cast<Bits>(word)));
   });
   return largest;

@@ -39,10 +39,14 @@ KOKKOS_FORCEINLINE_FUNCTION void each_entry(const AnyCrew& crew, int n, const Vi
 
 enum Sweep { adds_up = 1, rewrites = 2 };
 
-/// Takes each row i from `first` to `last` along the columns j from `first` to `end`, calling `row(i)(j, entry, sum)`.
+struct RowRange {
+  int first, last;
+};
+
+/// Takes each row i along the columns j from `first` to `end`, calling `row(i)(j, entry, sum)`.
 /// With `adds_up` the sum goes to `sums[i]`, and with `rewrites` the entry is stored again.
 template <int What, class Scalar, class AnyCrew, class Row>
-KOKKOS_FORCEINLINE_FUNCTION void sweep_rows(const AnyCrew& crew, Panel<Scalar> a, int first, int last, int end,
+KOKKOS_FORCEINLINE_FUNCTION void sweep_rows(const AnyCrew& crew, Panel<Scalar> a, RowRange rows, int first, int end,
                                             Scalar* sums, const Row& row) {
   // Several columns at a time, so that their loads need not wait for each other's stores.
   const auto advance = [&](const auto& visit, int i, int j, auto count, Scalar& sum) {
@@ -55,25 +59,25 @@ KOKKOS_FORCEINLINE_FUNCTION void sweep_rows(const AnyCrew& crew, Panel<Scalar> a
     }
   };
   if constexpr (std::is_same_v<AnyCrew, Solo> && !IDEM_FOR_DEVICE) {
-    for (int i = first; (What & adds_up) != 0 && i < last; ++i) sums[i] = 0;
+    for (int i = rows.first; (What & adds_up) != 0 && i < rows.last; ++i) sums[i] = 0;
     in_fours(first, end, [&](int j, auto count) {
       IDEM_SIMD_LOOP
-      for (int i = first; i < last; ++i) {
+      for (int i = rows.first; i < rows.last; ++i) {
         Scalar sum = (What & adds_up) != 0 ? sums[i] : 0;
         advance(row(i), i, j, count, sum);
         if constexpr ((What & adds_up) != 0) sums[i] = sum;
       }
     });
   } else {
-    share_out(crew, last - first, [&](int offset) {
-      const auto visit = row(first + offset);
+    share_out(crew, rows.last - rows.first, [&](int offset) {
+      const auto visit = row(rows.first + offset);
       Scalar sum = 0;
       int start = first;
       IDEM_NO_UNROLL
       for (; start + 12 <= end; start += 12)
-        advance(visit, first + offset, start, std::integral_constant<int, 12>{}, sum);
-      in_fours(start, end, [&](int j, auto count) { advance(visit, first + offset, j, count, sum); });
-      if constexpr ((What & adds_up) != 0) sums[first + offset] = sum;
+        advance(visit, rows.first + offset, start, std::integral_constant<int, 12>{}, sum);
+      in_fours(start, end, [&](int j, auto count) { advance(visit, rows.first + offset, j, count, sum); });
+      if constexpr ((What & adds_up) != 0) sums[rows.first + offset] = sum;
     });
   }
 }
