@@ -141,8 +141,7 @@ struct SmallSymmetric {
   template <class AnyCrew, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void each_from(const AnyCrew& crew, int first, const Visit& visit) const {
     const RowRange rows = rows_from(first);
-    IDEM_SIMD_LOOP
-    for (int i = crew.rank; i < rows.last - rows.first; i += crew.size) visit(rows.first + i);
+    share_out(crew, rows.last - rows.first, [&](int i) { visit(rows.first + i); });
   }
 
   /// The rows and columns from `first` on, with any sums in `y`.
