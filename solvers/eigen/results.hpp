@@ -39,15 +39,15 @@ KOKKOS_FORCEINLINE_FUNCTION EigenStatus write_values(const AnyCrew& crew, const 
 /// The sign that `Peak` gives. A CPU first finds the extremes, which vectorises, and needs their order only in a tie.
 template <class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION Scalar sign_of_column(const Scalar* column, int rows, EigenStatus status) {
-  if constexpr (!IDEM_FOR_DEVICE) {
-    using Bits = std::make_signed_t<BitsOf<Scalar>>;
-    Bits above = 0, below = 0;
-    for (int row = 0; row < rows; ++row) {
-      above = max(above, bit_cast<Bits>(column[row]));
-      below = max(below, bit_cast<Bits>(-column[row]));
-    }
-    if (above != below) return Peak<Scalar>{above > below ? Scalar{1} : Scalar{-1}}.sign(status);
+#if !IDEM_FOR_DEVICE
+  using Bits = std::make_signed_t<BitsOf<Scalar>>;
+  Bits above = 0, below = 0;
+  for (int row = 0; row < rows; ++row) {
+    above = max(above, bit_cast<Bits>(column[row]));
+    below = max(below, bit_cast<Bits>(-column[row]));
   }
+  if (above != below) return Peak<Scalar>{above > below ? Scalar{1} : Scalar{-1}}.sign(status);
+#endif
   return Peak<Scalar>::of(column, rows).sign(status);
 }
 
