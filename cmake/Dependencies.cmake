@@ -63,7 +63,7 @@ if(NOT TARGET Kokkos::kokkos)
                      -DKokkos_ENABLE_OPENMP=${OpenMP_CXX_FOUND} "-DCMAKE_CXX_FLAGS=-include cstdint")
 endif()
 
-if(NOT TARGET Kokkos::kokkoskernels)
+if(NOT TARGET Kokkos::kokkoskernels AND NOT TARGET KokkosKernels::all_libs)
   find_package(KokkosKernels CONFIG QUIET PATHS "${idem_dependency_prefix}/KokkosKernels")
   if(NOT KokkosKernels_FOUND AND Kokkos_VERSION VERSION_GREATER_EQUAL 4 AND NOT IDEM_TRILINOS_SOURCE)
     message(FATAL_ERROR "Found Kokkos ${Kokkos_VERSION} but no Kokkos Kernels, which must be of the same release. Add "
@@ -71,6 +71,11 @@ if(NOT TARGET Kokkos::kokkoskernels)
   endif()
   idem_find_or_build(KokkosKernels packages/kokkos-kernels -DCMAKE_BUILD_TYPE=Release "-DKokkos_DIR=${Kokkos_DIR}"
                      -DKokkosKernels_ADD_DEFAULT_ETI=OFF "-DCMAKE_CXX_FLAGS=-include cstdint")
+endif()
+set(idem_kokkos_kernels_target Kokkos::kokkoskernels)
+if(NOT TARGET Kokkos::kokkoskernels)
+  # Its name in an install of Trilinos.
+  set(idem_kokkos_kernels_target KokkosKernels::all_libs)
 endif()
 
 if(IDEM_ENABLE_FILES)

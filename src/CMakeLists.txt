@@ -11,7 +11,7 @@ idem_add_library(core
   sparse/null_space.cpp
   sparse/region_merge.cpp
   sparse/sliced_matrix.cpp)
-target_link_libraries(idem_core PUBLIC Kokkos::kokkos Kokkos::kokkoskernels)
+target_link_libraries(idem_core PUBLIC Kokkos::kokkos ${idem_kokkos_kernels_target})
 
 if(IDEM_ENABLE_MPI)
   idem_add_library(mpi mpi/transport.cpp)
