@@ -79,15 +79,18 @@ KOKKOS_FORCEINLINE_FUNCTION auto lane_of(Real value, [[maybe_unused]] int lane) 
   }
 }
 
+template <class Vector, class Value, int... Lane>
+KOKKOS_FORCEINLINE_FUNCTION Vector from_lanes(const Value& value, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return Vector{value(Lane)...};
+}
+
 /// Lane l holds `value(l)`.
 template <class Real, class Value>
 KOKKOS_FORCEINLINE_FUNCTION Real generate(const Value& value) {
   if constexpr (std::is_arithmetic_v<Real>) {
     return value(0);
   } else {
-    Real lanes{};
-    for (int lane = 0; lane < width_of<Real, decltype(value(0))>; ++lane) lanes[lane] = value(lane);
-    return lanes;
+    return from_lanes<Real>(value, std::make_integer_sequence<int, width_of<Real, decltype(value(0))>>());
   }
 }
 

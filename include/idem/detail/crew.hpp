@@ -48,6 +48,7 @@ template <class AnyCrew, class Value>
 KOKKOS_FORCEINLINE_FUNCTION auto largest_magnitude(const AnyCrew& crew, int count, const Value& value) {
   using Scalar = decltype(value(0));
   using Bits = BitsOf<Scalar>;
+  // Magnitudes order like their bits, with NaNs last, and a loop over integers vectorises.
   Bits own = 0;
   share_out(crew, count, [&](int i) { own = max(own, bit_cast<Bits>(abs(value(i)))); });
   Scalar largest = 0;
