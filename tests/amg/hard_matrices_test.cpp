@@ -105,9 +105,11 @@ TYPED_TEST(AmgCopes, WithAGraphThatHasNoGeometry) {
   for (const int links : {3, 9}) {
     std::vector<Entry> entries{{0, 0, 1}};
     for (int i = 1; i < 12'000; ++i) {
-      for (int k = 0; k < links; ++k)
-        link(entries, i, random.below(k == 0 ? 1 + random.below(i) : i),
-             std::ldexp(1.0, 2 * static_cast<int>(random.below(links))));
+      for (int k = 0; k < links; ++k) {
+        // Drawn apart, since compilers evaluate arguments in different orders.
+        const double weight = std::ldexp(1.0, 2 * static_cast<int>(random.below(links)));
+        link(entries, i, random.below(k == 0 ? 1 + random.below(i) : i), weight);
+      }
     }
     const io::SparseMatrix a = from_entries(12'000, entries);
     const AmgHierarchy hierarchy =

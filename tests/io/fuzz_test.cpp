@@ -104,8 +104,9 @@ TEST(Fuzz, Npy) {
 
 TEST(Fuzz, ParameterLists) {
   const auto read = [](const Path& path) { params::read_list(path); };
+  // A newer yaml-cpp notices the comma itself.
   EXPECT_THAT(message_of([&] { read(ScratchFolder().write("a.yaml", ",Size: 3\n")); }),
-              testing::HasSubstr("a.yaml:1: a stray ','"));
+              testing::ContainsRegex("a.yaml:1: (a stray ','|.* flow indicator)"));
   fuzz("a.yaml", "Solver:\n  Convergence Tolerance: 1e-6  # note\n  Blocks: [1, 2]\n  Matrix: \"a b.mtx\"\n", read);
   fuzz("a.xml",
        "<ParameterList name=\"s\">\n<Parameter name=\"Size\" type=\"int\" value=\"3\"/>\n<!-- note "

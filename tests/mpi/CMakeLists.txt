@@ -1,7 +1,7 @@
-# Open MPI leaks by itself.
+# Open MPI leaks by itself. To start more ranks than there are cores, its versions 4 and 5 read different variables.
 set(environment ASAN_OPTIONS=detect_leaks=0 OMP_NUM_THREADS=2 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
                 OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
-                OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_plm=isolated
+                OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_plm=isolated PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
                 "IDEM_LAUNCHER='${MPIEXEC_EXECUTABLE}' ${MPIEXEC_NUMPROC_FLAG}")
 
 add_executable(idem-mpi-tests c_test.cpp cg_test.cpp cut_cell_test.cpp gram_test.cpp ranks_test.cpp

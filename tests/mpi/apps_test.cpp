@@ -10,12 +10,15 @@ using testing::HasSubstr;
 struct UnderMpirun : AppTest {
   UnderMpirun() : AppTest("") {}
 
+  static std::string launcher(int ranks) {
+    const char* const command = std::getenv("IDEM_LAUNCHER");
+    return detail::concatenate(command != nullptr ? command : "mpirun -n", ' ', ranks);
+  }
+
   /// With 0 ranks there is no launcher.
   int run_on(int ranks, const char* name, const std::string& arguments) {
     program = program_folder() / name;
-    const char* const launcher = std::getenv("IDEM_LAUNCHER");
-    return run(arguments,
-               ranks == 0 ? "" : detail::concatenate(launcher != nullptr ? launcher : "mpirun -n", ' ', ranks));
+    return run(arguments, ranks == 0 ? "" : launcher(ranks));
   }
 
   /// Parsing fails if more than one rank prints.
@@ -141,13 +144,12 @@ TEST_F(UnderMpirun, AnyFailureEndsAllRanksWithOneMessage) {
   EXPECT_EQ(run_on(3, "idem-eigen", "--matrix=absent.npy"), 2);
   expect_one_message("absent.npy: cannot read");
 
-  // Only the second rank's input is bad, and the first is by then at work.
-  folder.write("a.csv", "2,1\n1,2\n");
-  const std::string second = " : -n 1 '" + (program_folder() / "idem-eigen").string() + "' --matrix=absent.npy";
-  EXPECT_EQ(run_on(1, "idem-eigen", "--matrix=a.csv" + second), 2);
-  expect_one_message("absent.npy: cannot read");
+  // Only the second rank's input is missing, and the first is by then at work.
+  folder.write("rank0.csv", "2,1\n1,2\n");
+  EXPECT_EQ(run("", launcher(2) + R"( sh -c 'exec "$0" --matrix=rank${PMIX_RANK:-$PMI_RANK}.csv')"), 2);
+  expect_one_message("rank1.csv: cannot read");
 
-  EXPECT_EQ(run_on(2, "idem-cg", "--matrix=a.csv --preconditioner=amg"), 2);
+  EXPECT_EQ(run_on(2, "idem-cg", "--matrix=rank0.csv --preconditioner=amg"), 2);
   expect_one_message("algebraic multigrid runs on one rank");
 
   // The bad weight is on the last rank.
