@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(idem VERSION 0.1.0 DESCRIPTION "Solvers on Kokkos with the same bits on every back end" LANGUAGES CXX)
 
 include(CMakeDependentOption)
@@ -7,7 +7,6 @@ cmake_dependent_option(IDEM_ENABLE_APPS "Build the apps and examples" ${PROJECT_
 cmake_dependent_option(IDEM_ENABLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} IDEM_ENABLE_APPS OFF)
 cmake_dependent_option(IDEM_ENABLE_BENCHMARKS "Build idem-bench" ${PROJECT_IS_TOP_LEVEL} IDEM_ENABLE_APPS OFF)
 option(IDEM_NATIVE "Use the vector instructions of the building machine; results do not change" ON)
-option(IDEM_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -16,9 +15,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endif()
-set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(GNUInstallDirs)
+include(cmake/Language.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Fft.cmake)
 include(cmake/Mpi.cmake)

@@ -4,9 +4,6 @@ include(CheckCXXCompilerFlag)
 
 # Contraction would let the compiler choose where to round. These come after the user's flags, so they win.
 set(idem_flags -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow)
-if(IDEM_WARNINGS_AS_ERRORS)
-  list(APPEND idem_flags -Werror)
-endif()
 if(IDEM_NATIVE AND NOT CMAKE_CROSSCOMPILING)
   check_cxx_compiler_flag(-march=native IDEM_HAS_MARCH_NATIVE)
   if(IDEM_HAS_MARCH_NATIVE)
@@ -14,7 +11,8 @@ if(IDEM_NATIVE AND NOT CMAKE_CROSSCOMPILING)
   endif()
 endif()
 
-# With AVX-512, g++ 12.2 stores the constant {1, 1, 0, 0} as four ones (GCC bug 108599). Narrower copies avoid that.
+# With AVX-512, g++ 12.2, which nvcc may have as its host compiler, stores the constant {1, 1, 0, 0} as four ones
+# (GCC bug 108599). Narrower copies avoid that.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\." AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   list(APPEND idem_flags -mmove-max=128 -mstore-max=128)
 endif()

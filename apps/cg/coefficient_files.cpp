@@ -19,7 +19,7 @@ std::vector<double> read_field(const io::Path& path, const Ranks& ranks, io::Sha
   io::Shape cells = file.shape();
   if (face_axis >= 0) --cells[axes - 1 - face_axis];
   if (cell_shape.empty()) cell_shape = cells;
-  if (cells != cell_shape || *std::min_element(cells.begin(), cells.end()) < 1) {
+  if (cells != cell_shape || *std::ranges::min_element(cells) < 1) {
     io::fail(path, "its shape ", shape_text(file.shape()), " does not fit cells of shape ", shape_text(cell_shape),
              "; axes are (z, y, x), and faces have one more entry along their own");
   }

@@ -58,9 +58,7 @@ int run_app(const About& about, const params::Schema& schema, int argc, char** a
   // A file-size limit should fail the write, which cleans up, rather than kill the process.
   std::signal(SIGXFSZ, SIG_IGN);
   const std::vector<std::string> arguments(argv, argv + argc);
-  const auto has = [&](const char* flag) {
-    return std::find(arguments.begin(), arguments.end(), flag) != arguments.end();
-  };
+  const auto has = [&](const char* flag) { return std::ranges::find(arguments, flag) != arguments.end(); };
   const World world;
   const Ranks& ranks = world.ranks();
   const auto run_here = [&] {

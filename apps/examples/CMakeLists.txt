@@ -1,7 +1,10 @@
 # A project of its own, with a program for each solver. Copy this folder, and keep the lines that you need.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(idem_examples LANGUAGES C CXX)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 enable_testing()
 
 if(NOT TARGET idem::idem)

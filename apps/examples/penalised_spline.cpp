@@ -56,7 +56,7 @@ bool plot(const char* path, const std::vector<double>& data, const std::vector<d
     svg << "<circle r='2' fill='silver' cx='" << across(row) << "' cy='" << down(data[row]) << "'/>\n";
   curve("stroke='black' stroke-dasharray='4'", [](int row) { return truth(position(row)); });
   curve("stroke='crimson' stroke-width='2'", [&](int row) { return fitted[row]; });
-  return static_cast<bool>(svg << "</svg>" << std::endl);
+  return static_cast<bool>(svg << "</svg>\n" << std::flush);
 }
 
 int run(const char* path) {

@@ -22,7 +22,7 @@ idem::OrderFreeAccumulator<double> own_sum(const Exec& exec, const Vector& u) {
   idem::OrderFreeAccumulator<double> total;
   Kokkos::parallel_reduce(
       "own_sum", Kokkos::RangePolicy<Exec>(exec, 0, u.size()),
-      KOKKOS_LAMBDA(std::int64_t i, idem::OrderFreeAccumulator<double> & sum) { sum += u(i); },
+      KOKKOS_LAMBDA(std::int64_t i, idem::OrderFreeAccumulator<double>& sum) { sum += u(i); },
       idem::OrderFreeSum<double>(total));
   return total;
 }
@@ -44,7 +44,7 @@ bool solve(std::int64_t n) {
   const double mean = sum / static_cast<double>(grid.cells());
 
   if (ranks.rank() == ranks.size() / 2 && sent.size() > 2) {
-    std::printf("%s after %ld iterations, mean %.17g\n", idem::to_string(result.status).data(),
+    std::printf("%s after %ld iterations, mean %.17g\n", std::string(idem::to_string(result.status)).c_str(),
                 static_cast<long>(result.iterations), mean);
     const auto grown = [&](auto count) { return static_cast<long>(sent[2].*count - sent[1].*count); };
     std::printf("an iteration on rank %d: %ld messages, %ld bytes; with the monitor's, %ld reductions, %ld bytes\n",
@@ -59,7 +59,7 @@ int main(int argc, char** argv) {
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   Kokkos::initialize(argc, argv);
-  const bool is_right = solve(argc > 1 ? std::atol(argv[1]) : 48);
+  const bool is_right = solve(argc > 1 ? std::strtol(argv[1], nullptr, 10) : 48);
   Kokkos::finalize();
   MPI_Finalize();
   return is_right ? 0 : 1;

@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
   const idem::CgResult result = cg.solve(b, u);
 
   const double error = squared_error(exec, u);
-  std::printf("%s after %ld iterations, squared error %.1e\n", idem::to_string(result.status).data(),
+  std::printf("%s after %ld iterations, squared error %.1e\n", std::string(idem::to_string(result.status)).c_str(),
               static_cast<long>(result.iterations), error);
   return result.succeeded() && error < 1e-18 ? 0 : 1;
 }

@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const idem::Partition staircase{5, 4, 3, 2, 1};
   const std::vector<idem::Int128> square = idem::kronecker_decomposition(staircase, staircase);
-  const auto [least, most] = std::minmax_element(square.begin(), square.end());
+  const auto [least, most] = std::ranges::minmax_element(square);
   std::printf("its %zu multiplicities run from %s to %s\n", square.size(), idem::to_string(*least).c_str(),
               idem::to_string(*most).c_str());
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { n = 99 };
+constexpr int n = 99;
 
 static void check(int status, const idem_context* context) {
   if (status == IDEM_SUCCESS) return;
@@ -13,9 +13,9 @@ static void check(int status, const idem_context* context) {
   exit(1);
 }
 
-int main(void) {
-  int offsets[n + 1] = {0}, columns[3 * n], entries = 0;
-  double values[3 * n], load[n], sag[n] = {0}, diagonal[n], off_diagonal[n], modes[n];
+int main() {
+  int offsets[n + 1] = {}, columns[3 * n], entries = 0;
+  double values[3 * n], load[n], sag[n] = {}, diagonal[n], off_diagonal[n], modes[n];
   for (int i = 0; i < n; ++i) {
     for (int j = i > 0 ? i - 1 : 0; j <= i + 1 && j < n; ++j) {
       columns[entries] = j;
@@ -28,16 +28,16 @@ int main(void) {
   }
   const idem_csr matrix = {n, entries, sizeof(int), 0, offsets, columns, values};
 
-  idem_context* context = NULL;
-  idem_cg* cg = NULL;
+  idem_context* context = nullptr;
+  idem_cg* cg = nullptr;
   check(idem_initialize(), context);
-  check(idem_context_create(IDEM_HOST, NULL, &context), NULL);
+  check(idem_context_create(IDEM_HOST, nullptr, &context), nullptr);
   check(idem_cg_create_csr(context, &matrix, IDEM_DEFAULT, &cg), context);
-  check(idem_cg_solve(cg, load, sag, NULL, NULL), context);
-  check(idem_eigh_tridiagonal(context, n, 1, diagonal, off_diagonal, modes, NULL), context);
+  check(idem_cg_solve(cg, load, sag, nullptr, nullptr), context);
+  check(idem_eigh_tridiagonal(context, n, 1, diagonal, off_diagonal, modes, nullptr), context);
   idem_cg_destroy(cg);
   idem_context_destroy(context);
-  check(idem_finalize(), NULL);
+  check(idem_finalize(), nullptr);
 
   printf("sag in the middle %.6f, lowest eigenvalue %.12f\n", sag[n / 2], modes[0]);
   return fabs(sag[n / 2] - 1250) < 1e-6 && fabs(modes[0] - 9.868792685369e-4) < 1e-14 ? 0 : 1;

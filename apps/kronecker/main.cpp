@@ -48,7 +48,7 @@ Outcome query(const KroneckerSettings& settings) {
   if (!settings.table.empty()) write_decomposition(settings.table, std::accumulate(mu.begin(), mu.end(), 0), g);
   outcome.details.add("nonzero", std::to_string(std::ssize(g) - std::count(g.begin(), g.end(), 0)));
   outcome.details.add("sum", to_string(std::accumulate(g.begin(), g.end(), Int128{0})));
-  outcome.details.add("max", to_string(*std::max_element(g.begin(), g.end())));
+  outcome.details.add("max", to_string(*std::ranges::max_element(g)));
   return outcome;
 }
 

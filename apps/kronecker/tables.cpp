@@ -17,7 +17,7 @@ std::vector<std::string> labels_of(int n) {
   std::vector<std::string> labels;
   for (const Partition& partition : partitions_of(n)) {
     std::string& label = labels.emplace_back(to_string(partition));
-    std::replace(label.begin(), label.end(), ',', ' ');
+    std::ranges::replace(label, ',', ' ');
   }
   return labels;
 }

@@ -18,8 +18,8 @@ class ConjugateGradient {
   using Operator = LinearOperator<Scalar, Exec>;
 
   template <class A, class M>
-  requires(!std::is_same_v<M, Options>)
-      ConjugateGradient(const Exec& exec, const A& a, const M& m, Options options = {}) {
+    requires(!std::is_same_v<M, Options>)
+  ConjugateGradient(const Exec& exec, const A& a, const M& m, Options options = {}) {
     const Operator op = as_operator(exec, a);
     if constexpr (std::is_same_v<M, NoPreconditioner>) {
       set_up(exec, op.kernels(), nullptr, std::move(options));

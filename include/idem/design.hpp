@@ -31,7 +31,10 @@ class Design {
   Design() = default;
   /// One block.
   template <class View>
-  requires Kokkos::is_view<View>::value Design(const View& view) { add_block(view); }
+    requires Kokkos::is_view<View>::value
+  Design(const View& view) {
+    add_block(view);
+  }
 
   /// Takes one View of channels × rows × columns. Or, for each channel, a View of rows × columns or `absent`.
   template <class... Channels>
@@ -67,7 +70,8 @@ class Design {
   static Block block_of(const std::vector<Channel>& channels) { return {channels.begin(), channels.end()}; }
 
   template <class View>
-  requires(View::rank == 3) static Block block_of(const View& view) {
+    requires(View::rank == 3)
+  static Block block_of(const View& view) {
     Block block(view.extent(0));
     for (std::size_t c = 0; c < block.size(); ++c) block[c] = detail::layer<const Scalar, Exec>(view, c);
     return block;

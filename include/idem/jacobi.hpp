@@ -15,7 +15,8 @@ class Jacobi : public LinearOperator<Scalar, Exec> {
 
   /// From the diagonal itself, for a matrix-free operator.
   template <class View>
-  requires Kokkos::is_view<View>::value Jacobi(const Exec& exec, const View& diagonal)
+    requires Kokkos::is_view<View>::value
+  Jacobi(const Exec& exec, const View& diagonal)
       : Jacobi(exec, detail::strided<const Scalar, Exec>(diagonal), std::make_shared<const View>(diagonal)) {}
 
   /// From one of Idem's own operators.

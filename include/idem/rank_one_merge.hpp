@@ -24,7 +24,8 @@ class RankOneMerge {
 
     Rho(Scalar rho) : for_all(rho) {}
     template <class View>
-    requires Kokkos::is_view<View>::value Rho(const View& rhos) : for_each(rhos) {}
+      requires Kokkos::is_view<View>::value
+    Rho(const View& rhos) : for_each(rhos) {}
   };
 
   RankOneMerge(const Exec& exec, std::int64_t n, const EigenOptions& options = {});

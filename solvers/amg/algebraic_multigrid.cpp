@@ -15,7 +15,7 @@ std::uint64_t digest_of(const Exec& exec, const Csr<double>& a) {
   std::uint64_t digest = 0;
   Kokkos::parallel_reduce(
       "idem::AlgebraicMultigrid::digest", light_weight(IndexRange<Exec>(exec, 0, divide_up(a.entries, 4))),
-      KOKKOS_LAMBDA(std::int64_t group, std::uint64_t & sum) {
+      KOKKOS_LAMBDA(std::int64_t group, std::uint64_t& sum) {
         for (std::int64_t k = 4 * group; k < 4 * group + 4; ++k) sum += digest_term(a.values, min(k, a.entries - 1));
       },
       digest);

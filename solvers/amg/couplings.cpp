@@ -62,7 +62,7 @@ void Couplings<Exec>::guess_near_null(Workspace<Exec>& work, const Level& level)
   std::int64_t balance = 0;
   Kokkos::parallel_reduce(
       label, light_weight(IndexRange<Exec>(work.exec, 0, block == 1 ? rows : 0)),
-      KOKKOS_LAMBDA(std::int64_t row, std::int64_t & sum) {
+      KOKKOS_LAMBDA(std::int64_t row, std::int64_t& sum) {
         RowProduct constant, scaled;
         level.each_entry(row, [&](const Entry& entry) {
           constant.add(entry.value);
@@ -166,7 +166,7 @@ bool Couplings<Exec>::still_hold(Workspace<Exec>& work, const Level& level) {
   std::int64_t changes = 0;
   Kokkos::parallel_reduce(
       label, light_weight(IndexRange<Exec>(work.exec, 0, level.a.rows)),
-      KOKKOS_LAMBDA(std::int64_t row, std::int64_t & sum) {
+      KOKKOS_LAMBDA(std::int64_t row, std::int64_t& sum) {
         level.each_entry(row, [&](const Entry& entry) {
           const int was = level.strengths[entry.k] & mutual;
           sum += ((was != 0 ? lax : strict)(level, entry) & mutual) != was ? 1 : 0;

@@ -102,7 +102,8 @@ class HostRowTable {
       const std::uint64_t key = tag | static_cast<std::uint32_t>(listed_columns_[i]);
       std::uint32_t slot = home_slot(listed_columns_[i], bits);
       // Whether a column is new cannot be predicted either, so only a collision branches.
-      while ((keys_[slot] ^ key) - 1 < UINT32_MAX) [[unlikely]] slot = (slot + 1) % slots;
+      while ((keys_[slot] ^ key) - 1 < UINT32_MAX) [[unlikely]]
+        slot = (slot + 1) % slots;
       if constexpr (HasValues) {
         used_[count] = static_cast<std::uint16_t>(slot);
         values_[slot] += products_[i];

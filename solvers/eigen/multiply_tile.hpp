@@ -144,8 +144,9 @@ struct MultiplyTile : ColumnStep<Scalar> {
         IDEM_UNROLL
         for (int b = 0; b < Blocks; ++b) entries[j][b] = load<Real>(from + j * pitch + b * lanes);
         // Between them, the lanes ask for this column's part of the tile below.
+        constexpr std::size_t per_line = 64 / sizeof(Scalar);
         for (int line = 0; line < static_cast<int>(sizeof(Real)) / 16; ++line)
-          prefetch_on_host(from + tile_height + 3 * lane + line * 64 / sizeof(Scalar));
+          prefetch_on_host(from + tile_height + 3 * lane + line * per_line);
       }
       IDEM_UNROLL
       for (int j = 0; j < at_once; ++j) {

@@ -145,9 +145,8 @@ template <class Scalar, class AnyOwner>
 KOKKOS_FORCEINLINE_FUNCTION void find_roots(const AnyOwner& owner, const Merge<Scalar>& merge,
                                             const Census<Scalar>& census) {
   const auto root = SecularSearch<Scalar, AnyOwner>(owner, merge.poles(), census.kept).find(census.reach);
-  owner.scatter(census.kept, [&](int k, int lane) {
-    merge.roots()[k] = {lane_of(root.origin, lane), lane_of(root.offset, lane)};
-  });
+  owner.scatter(census.kept,
+                [&](int k, int lane) { merge.roots()[k] = {lane_of(root.origin, lane), lane_of(root.offset, lane)}; });
 }
 
 }  // namespace idem::detail::eigen

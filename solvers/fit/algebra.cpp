@@ -10,7 +10,7 @@ Matrix Matrix::identity(int order) {
 }
 
 bool Matrix::is_finite() const {
-  return std::all_of(values.begin(), values.end(), [](double x) { return std::isfinite(x); });
+  return std::ranges::all_of(values, [](double x) { return std::isfinite(x); });
 }
 
 Vector Matrix::diagonal() const {
@@ -52,7 +52,7 @@ Matrix congruent(const Matrix& a, const Vector& scales) {
 
 Vector inverse_roots(const Vector& squares) {
   Vector roots(squares.size());
-  std::transform(squares.begin(), squares.end(), roots.begin(), [](double x) { return x > 0 ? 1 / std::sqrt(x) : 0; });
+  std::ranges::transform(squares, roots.begin(), [](double x) { return x > 0 ? 1 / std::sqrt(x) : 0; });
   return roots;
 }
 

@@ -22,7 +22,7 @@ class Sieve {
   /// A column of no length gets any scale.
   Sieve(Algebra& algebra, const Matrix& gram, const Vector& squared_lengths, double tolerance)
       : algebra_(algebra), scales_(inverse_roots(squared_lengths)), span_(gram.rows, 0), tolerance_(tolerance) {
-    std::replace(scales_.begin(), scales_.end(), 0.0, 1.0);
+    std::ranges::replace(scales_, 0.0, 1.0);
     gram_ = congruent(gram, scales_);
   }
 

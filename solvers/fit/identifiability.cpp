@@ -31,8 +31,8 @@ std::vector<int> check(const Gram& structural, const Gram& weighted, const std::
   std::vector<int> order(widths.size());
   std::iota(order.begin(), order.end(), 0);
   if (options.priority.empty()) return order;
-  require(std::is_permutation(order.begin(), order.end(), options.priority.begin(), options.priority.end()), name,
-          "the priority must name each block from 0 to ", std::ssize(widths) - 1, " once");
+  require(std::ranges::is_permutation(order, options.priority), name, "the priority must name each block from 0 to ",
+          std::ssize(widths) - 1, " once");
   return options.priority;
 }
 

@@ -175,9 +175,7 @@ class ColumnFolder {
           pass_along(ranks_, sends ? out.data() : nullptr, receives ? in.data() : nullptr, lines * sizeof(Extended<>));
           if (receives) copy_to_device(exec_, continued, in.data(), lines);
         },
-        [&] {
-          launch(Stretches{{0, head}, stretch_rows, continued}, continued);
-        });
+        [&] { launch(Stretches{{0, head}, stretch_rows, continued}, continued); });
     const auto ended_by = [&](std::int64_t item) {
       return item == stage.total ? divide_up(item, stretch_rows) : item / stretch_rows;
     };

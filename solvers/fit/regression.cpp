@@ -66,8 +66,7 @@ class Regression {
 
     // Directions under the floor now show their squared singular value over it.
     const Spectrum second = algebra_.spectrum(gram_in_basis());
-    const auto lost = static_cast<int>(std::upper_bound(second.values.begin(), second.values.end(), tolerance) -
-                                       second.values.begin());
+    const auto lost = static_cast<int>(std::ranges::upper_bound(second.values, tolerance) - second.values.begin());
     const Matrix null = algebra_.product(
         basis_, Matrix::of(p_, lost, [&](int i, int j) { return second.vectors(i, j) * std::sqrt(floor); }));
     basis_ = algebra_.product(basis_, whitened(second, tolerance, lost));
@@ -126,7 +125,7 @@ class Regression {
   Matrix first_gram() const {
     const auto is_moderate = [](double x) { return std::abs(exponent_of(x)) < 150; };
     Matrix gram;
-    if (std::all_of(powers_.begin(), powers_.end(), is_moderate) && is_moderate(survey_.weight)) {
+    if (std::ranges::all_of(powers_, is_moderate) && is_moderate(survey_.weight)) {
       gram = congruent(observations_.gram(nullptr), powers_);
     } else {
       const Matrix powers = with_rows_scaled(Matrix::identity(p_), powers_);

@@ -86,8 +86,7 @@ void GramAssembly<Scalar, Exec>::assemble(const Design<Scalar, Exec>& design, co
       require_idle();
       return accept(design, weights);
     });
-    return assemble_in_pieces(
-        rows, [&](std::int64_t first, std::int64_t last) { add_accepted(first, last); }, outputs);
+    return assemble_in_pieces(rows, [&](std::int64_t first, std::int64_t last) { add_accepted(first, last); }, outputs);
   }
   require_idle();
   check(outputs);

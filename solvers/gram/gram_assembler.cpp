@@ -72,7 +72,7 @@ void GramAssembler<Scalar, Exec>::finish(const Outputs& outputs) {
 
 template <class Scalar, class Exec>
 void GramAssembler<Scalar, Exec>::reset() {
-  assembly_->reset();
+  (*assembly_).reset();
 }
 
 template <class Scalar, class Exec>

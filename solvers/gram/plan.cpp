@@ -15,8 +15,7 @@ std::vector<std::vector<int>> share_pairs(std::vector<int> shares) {
   std::vector<int> open(shares.size());
   std::iota(open.begin(), open.end(), 0);
   while (!open.empty()) {
-    std::sort(open.begin(), open.end(),
-              [&](int a, int b) { return std::pair(shares[a], a) < std::pair(shares[b], b); });
+    std::ranges::sort(open, [&](int a, int b) { return std::pair(shares[a], a) < std::pair(shares[b], b); });
     const int least = open.front();
     for (int rank = 0; rank < std::ssize(open); ++rank) {
       const bool keeps = rank < shares[least];

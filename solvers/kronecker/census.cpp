@@ -12,7 +12,7 @@ namespace detail::kronecker {
 TileTotals totals_of(const Census& census) {
   const Wide squares{Wide::Half{census.squares[1]} << 64 | census.squares[0], census.squares[2]};
   TileTotals totals{{census.sum, census.max, squares, key_of(census.max_at[0], census.max_at[1], census.max_at[2])}};
-  std::copy(census.histogram.begin(), census.histogram.end(), totals.histogram);
+  std::ranges::copy(census.histogram, totals.histogram);
   return totals;
 }
 
@@ -60,7 +60,7 @@ void Census::merge(const Census& other) {
   kronecker::add_to(*this, kronecker::totals_of(other));
 }
 
-bool Census::is_complete() const { return std::find(done.begin(), done.end(), false) == done.end(); }
+bool Census::is_complete() const { return std::ranges::find(done, false) == done.end(); }
 
 bool Census::passes_check() const {
   kronecker::Wide expected;

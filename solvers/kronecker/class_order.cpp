@@ -23,11 +23,11 @@ Extended<> inverse_centraliser(Beads rho) {
 // terms and this computation's own; the chain then rounds a partial sum that is at most the T so far.
 ClassOrder::ClassOrder(const std::vector<Beads>& shapes, const std::vector<double>& largest, double budget) {
   std::vector<Extended<>> inverses(shapes.size());
-  std::transform(shapes.begin(), shapes.end(), inverses.begin(), inverse_centraliser);
+  std::ranges::transform(shapes, inverses.begin(), inverse_centraliser);
   const auto bound = [&](int rho) { return largest[rho] * largest[rho] * largest[rho] * inverses[rho].high; };
   std::vector<int> ascending(shapes.size()), parts[4];
   std::iota(ascending.begin(), ascending.end(), 0);
-  std::stable_sort(ascending.begin(), ascending.end(), [&](int a, int b) { return bound(a) < bound(b); });
+  std::ranges::stable_sort(ascending, [&](int a, int b) { return bound(a) < bound(b); });
   const int n = largest_part(shapes.front());
   double sums[2] = {}, errors[2] = {};
   for (const int rho : ascending) {

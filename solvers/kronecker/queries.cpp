@@ -130,7 +130,7 @@ int checked_size(const std::vector<Partition>& partitions) {
   };
   for (std::size_t k = 0; k < partitions.size(); ++k) {
     const Partition& parts = partitions[k];
-    require(std::is_sorted(parts.rbegin(), parts.rend()) && !parts.empty() && parts.back() > 0, names[k], " is (",
+    require(std::ranges::is_sorted(parts, std::greater()) && !parts.empty() && parts.back() > 0, names[k], " is (",
             to_string(parts), "), but a partition's parts are positive and do not rise");
     require(size(k) == size(0), "the parts of lambda add up to ", size(0), ", but those of ", names[k], " to ",
             size(k));
@@ -164,7 +164,7 @@ std::vector<Partition> partitions_of(int n) {
   kronecker::check_order("idem::partitions_of", n, largest_kronecker_query);
   const std::vector<kronecker::Beads> shapes = kronecker::shapes_of(n);
   std::vector<Partition> partitions(shapes.size());
-  std::transform(shapes.begin(), shapes.end(), partitions.begin(), kronecker::partition_of);
+  std::ranges::transform(shapes, partitions.begin(), kronecker::partition_of);
   return partitions;
 }
 

@@ -162,7 +162,7 @@ Tier<Real, Exec> coarse_grid(const Exec& exec, Workshop<Exec>& shop, Tier<Real, 
   std::vector<int>& across = pairs[slabs.axis];
   std::vector<int> aligned;
   for (int& start : slabs.starts) {
-    start = static_cast<int>(std::lower_bound(across.begin(), across.end(), start) - across.begin());
+    start = static_cast<int>(std::ranges::lower_bound(across, start) - across.begin());
     aligned.push_back(across[start]);
   }
   LevelSharing<Real, Exec>::move(exec, shop, fine, aligned);

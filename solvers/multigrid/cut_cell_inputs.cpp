@@ -16,8 +16,7 @@ void load_mask(const Exec& exec, const InputsView& in, const IntegerField<Exec>&
   sweep_elements(
       assign_label, exec, in.box.cells(),
       KOKKOS_LAMBDA(std::int64_t g) { in.mask[g] = (mask.is_given() ? mask[g] != 0 : !list.is_given()) ? 1 : 0; });
-  for_each_index(
-      assign_label, exec, list.size(), KOKKOS_LAMBDA(std::int64_t k) { in.mask[list[k]] = 1; });
+  for_each_index(assign_label, exec, list.size(), KOKKOS_LAMBDA(std::int64_t k) { in.mask[list[k]] = 1; });
 }
 
 template <class Exec>
@@ -84,8 +83,7 @@ void load_sides(const Exec& exec, const InputsView& in, int axis, const RealFiel
         return is_finite(pair.own) && differ(pair.own, pair.mirror);
       });
   if (g == in.box.cells()) return;
-  const auto pair = evaluate<WeightPair>(
-      assign_label, exec, KOKKOS_LAMBDA() { return both_weights(g); });
+  const auto pair = evaluate<WeightPair>(assign_label, exec, KOKKOS_LAMBDA() { return both_weights(g); });
   require(false, who, "the coefficients are not symmetric: ", side_names[2 * axis + 1], " of ", in.name_of_own(g),
           " is ", pair.own, " but ", side_names[2 * axis], " of its neighbour is ", pair.mirror);
 }
@@ -117,7 +115,7 @@ CutCellInputs<Exec>::CutCellInputs(const Exec& exec, const Grid& grid, const Sla
   if (slabs_.window().size() > slabs_.own().size()) view_.box.open_axis = slabs_.axis;
   view_.origin.at[slabs_.axis] = static_cast<int>(slabs_.own().first);
   view_.numbering = slabs_.numbering(slabs_.own().first);
-  std::copy(grid.walls.begin(), grid.walls.end(), view_.walls);
+  std::ranges::copy(grid.walls, view_.walls);
   std::int64_t starts[4] = {};
   for (int axis = 0; axis < 3; ++axis) {
     view_.wrap[2 * axis] = view_.box.stride(axis) * (view_.box.extent[axis] - 1);
@@ -262,9 +260,8 @@ void CutCellInputs<Exec>::scatter(const Exec& exec, Coefficient target, const In
   if (view_.whole_diagonal) {
     // The enumerators name the high side first.
     const int side = (static_cast<int>(target) - static_cast<int>(Coefficient::east)) ^ 1;
-    return write_faces(exec, side / 2, [&] {
-      scatter_last_wins(exec, ranks(), indices, values, cells, LocateSide{view_, side});
-    });
+    return write_faces(exec, side / 2,
+                       [&] { scatter_last_wins(exec, ranks(), indices, values, cells, LocateSide{view_, side}); });
   }
   const auto axis = static_cast<int>(target);
   const int faces = cells > 0 ? faces_of(view_.box, axis).cells() : 0;

@@ -50,14 +50,14 @@ void CutCellInputs<Exec>::share(const Exec& exec) const {
 struct CrossingLink {
   std::int64_t from, to;
   double weight;
-  bool operator<(const CrossingLink& other) const { return std::pair(from, to) < std::pair(other.from, other.to); }
+  std::pair<std::int64_t, std::int64_t> ends() const { return {from, to}; }
 };
 
 template <class Exec>
 std::vector<CrossingLink> list_crossing_links(const Exec& exec, const InputsView& in) {
   return collect<CrossingLink>(
       share_label, exec, in.links.offsets != nullptr ? in.box.cells() : 0,
-      KOKKOS_LAMBDA(std::int64_t g, Collector<CrossingLink> & list) {
+      KOKKOS_LAMBDA(std::int64_t g, Collector<CrossingLink>& list) {
         in.links.for_each(g, [&](int other, double) {
           if (in.numbering.is_own(other) || in.mask[g] == 0 || in.mask[other] == 0) return;
           list.add({in.numbering.global_of(g), in.numbering.global_of(other), in.links.total(g, other)});
@@ -69,9 +69,9 @@ template <class Exec>
 void CutCellInputs<Exec>::check_crossing_links(const Exec& exec) const {
   if (!halo_) return;
   std::vector<CrossingLink> own = list_crossing_links(exec, view_);
-  std::sort(own.begin(), own.end());
+  std::ranges::sort(own, {}, &CrossingLink::ends);
   for (const CrossingLink& link : deal(ranks(), own, [&](const CrossingLink& l) { return slabs_.owner_of(l.to); })) {
-    const auto [back, end] = std::equal_range(own.begin(), own.end(), CrossingLink{link.to, link.from, 0});
+    const auto [back, end] = std::ranges::equal_range(own, std::pair(link.to, link.from), {}, &CrossingLink::ends);
     if (!differ(link.weight, back == end ? 0 : back->weight)) continue;
     require(false, "idem::CutCellOperator: ", view_.name_of(link.from), " has a link to cell ", link.to,
             " without an equal one back");
@@ -95,15 +95,14 @@ struct Ghosts {
 
 template <class Exec>
 void blank_ghosts(const Exec& exec, Ghosts ghosts, std::int64_t* faces) {
-  for_each_index(
-      share_label, exec, ghosts.size(), KOKKOS_LAMBDA(std::int64_t k) { faces[ghosts[k]] = lowest_bid; });
+  for_each_index(share_label, exec, ghosts.size(), KOKKOS_LAMBDA(std::int64_t k) { faces[ghosts[k]] = lowest_bid; });
 }
 
 template <class Exec>
 void return_written_ghosts(const Exec& exec, const Ranks& ranks, const Slabs& slabs, Ghosts ghosts,
                            std::int64_t* faces) {
   const auto written = collect<FaceValue>(
-      share_label, exec, ghosts.size(), KOKKOS_LAMBDA(std::int64_t k, Collector<FaceValue> & list) {
+      share_label, exec, ghosts.size(), KOKKOS_LAMBDA(std::int64_t k, Collector<FaceValue>& list) {
         if (faces[ghosts[k]] != lowest_bid) list.add({ghosts.numbering.global_of(ghosts[k]), faces[ghosts[k]]});
       });
   const auto received = copy_of(exec, share_label,

@@ -114,8 +114,7 @@ struct IgnoreLink {
 
 template <class Exec>
 std::int64_t global_number(const Exec& exec, const Numbering& numbering, int local) {
-  return evaluate<std::int64_t>(
-      derive_label, exec, KOKKOS_LAMBDA() { return numbering.global_of(local); });
+  return evaluate<std::int64_t>(derive_label, exec, KOKKOS_LAMBDA() { return numbering.global_of(local); });
 }
 
 template <class Exec>
@@ -124,8 +123,7 @@ void report_fault(const Exec& exec, const InputsView& in) {
       derive_label, exec, in.box.cells(), KOKKOS_LAMBDA(std::int64_t index) {
         return survey(in, static_cast<int>(index), IgnoreLink{}).fault != Fault::none;
       }));
-  const auto s = evaluate<CellSurvey>(
-      derive_label, exec, KOKKOS_LAMBDA() { return survey(in, g, IgnoreLink{}); });
+  const auto s = evaluate<CellSurvey>(derive_label, exec, KOKKOS_LAMBDA() { return survey(in, g, IgnoreLink{}); });
   const std::string start = "idem::CutCellOperator: " + in.name_of_own(g);
   const auto other = [&] { return global_number(exec, in.numbering, static_cast<int>(s.faulty_value)); };
   if (s.fault == Fault::link)

@@ -48,8 +48,7 @@ void shift_links(const Exec& exec, const Links<double>& from, int cells, int cou
       sharing_label, exec, rows + 1, KOKKOS_LAMBDA(std::int64_t row) {
         offsets[row] = from.offsets[min(max(static_cast<int>(row) - shift, 0), cells)];
       });
-  for_each_index(
-      sharing_label, exec, count, KOKKOS_LAMBDA(std::int64_t k) { columns[k] = from.columns[k] + shift; });
+  for_each_index(sharing_label, exec, count, KOKKOS_LAMBDA(std::int64_t k) { columns[k] = from.columns[k] + shift; });
 }
 
 template <class Real, class Exec>

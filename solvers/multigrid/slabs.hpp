@@ -56,7 +56,7 @@ struct Slabs {
   }
 
   int owner_of(std::int64_t cell) const {
-    return static_cast<int>(std::upper_bound(starts.begin(), starts.end(), cell / plane_cells()) - starts.begin()) - 1;
+    return static_cast<int>(std::ranges::upper_bound(starts, cell / plane_cells()) - starts.begin()) - 1;
   }
 };
 

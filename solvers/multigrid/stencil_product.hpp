@@ -13,7 +13,7 @@ template <StencilOutput Output>
 struct StencilStep {
   static constexpr int sums = Output == StencilOutput::product_and_dot ? 1 : 0;
   StencilView a;
-  int stride[3];
+  int stride[3]{a.box.stride(0), a.box.stride(1), a.box.stride(2)};
   int reach, cells;
   const double* b;
   const double* x;
@@ -21,14 +21,7 @@ struct StencilStep {
   ProductSink sink;
 
   StencilStep(const StencilView& view, const double* rhs, const double* in, double* out, const ProductSink& to)
-      : a(view),
-        stride{a.box.stride(0), a.box.stride(1), a.box.stride(2)},
-        reach(a.box.widest_stride()),
-        cells(a.box.cells()),
-        b(rhs),
-        x(in),
-        y(out),
-        sink(to) {}
+      : a(view), reach(a.box.widest_stride()), cells(a.box.cells()), b(rhs), x(in), y(out), sink(to) {}
 
   KOKKOS_FORCEINLINE_FUNCTION bool load() const { return sink.gate.is_open(); }
 

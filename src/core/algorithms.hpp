@@ -23,7 +23,7 @@ struct LayOut {
 
 /// Calls `place(i, start)` with the running total of `count(i)`, and returns the total.
 template <class Exec, class Count, class Place>
-std::int64_t lay_out(const char* label, const Exec& exec, std::int64_t items, Count count, Place place) {
+std::int64_t lay_out(const char* label, const Exec& exec, std::int64_t items, const Count& count, const Place& place) {
   std::int64_t total = 0;
   Kokkos::parallel_scan(label, light_weight(IndexRange<Exec>(exec, 0, items)), LayOut<Count, Place>{count, place},
                         total);

@@ -60,9 +60,7 @@ struct WarpTeam {
 
 /// Whether lanes can read each other's registers, through `word_from`.
 template <class Member>
-inline constexpr bool can_shuffle = requires(Member member) {
-  member.word_from(0U, 0, 1);
-};
+inline constexpr bool can_shuffle = requires(Member member) { member.word_from(0U, 0, 1); };
 
 struct League {
   std::int64_t teams;

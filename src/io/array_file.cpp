@@ -46,7 +46,7 @@ ArrayFile::Contents open(const Path& path, Entries entries) {
 
 /// `array` is this slice of the file.
 void check_finite(const Path& path, const Array& array, const Slice& slice) {
-  const auto found = std::find_if(array.values.begin(), array.values.end(), [](double x) { return !std::isfinite(x); });
+  const auto found = std::ranges::find_if(array.values, [](double x) { return !std::isfinite(x); });
   if (found == array.values.end()) return;
   const std::array names{"matrix ", "row ", "column "};
   std::string place;

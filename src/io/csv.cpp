@@ -50,7 +50,7 @@ void split(std::string_view line, char separator, Fields& fields) {
 bool marks_a_gap(std::string_view field) {
   const std::array marks{"NA",   "N/A",     "n/a",     "NULL",  "null",  "None",  "-",
                          "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"};
-  return std::find(marks.begin(), marks.end(), field) != marks.end();
+  return std::ranges::find(marks, field) != marks.end();
 }
 
 /// A mistyped number must be an error, not a header.
@@ -198,8 +198,7 @@ void write_csv(std::ostream& out, std::int64_t columns, const ProduceValues& pro
     for (const double value : values) {
       const std::string_view text = writer.put(value);
       // Two bare integers could be taken for one number with a decimal comma.
-      if (std::all_of(text.begin(), text.end(), [](char c) { return c == '-' || (c >= '0' && c <= '9'); }))
-        writer.put(".0");
+      if (std::ranges::all_of(text, [](char c) { return c == '-' || (c >= '0' && c <= '9'); })) writer.put(".0");
       writer.put(++written % columns == 0 ? "\n" : ",");
     }
   });

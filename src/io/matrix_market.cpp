@@ -32,7 +32,7 @@ class MatrixMarketReader {
  private:
   std::string choice(std::string_view& line, const char* what, std::initializer_list<std::string_view> allowed) const {
     std::string word = lowercase(take_word(line));
-    if (std::find(allowed.begin(), allowed.end(), word) != allowed.end()) return word;
+    if (std::ranges::find(allowed, word) != allowed.end()) return word;
     std::string list;
     for (const auto option : allowed) list.append(list.empty() ? "" : ", ").append(option);
     lines_.fail("the ", what, " is ", io::quoted(word), "; Idem reads ", list);

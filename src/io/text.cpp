@@ -44,7 +44,7 @@ std::string read_text(const Path& path) {
   if (text.ends_with('\x1A')) text.pop_back();
   if (text.find('\0') != std::string::npos)
     fail(path, "this is not text; if it is compressed, unpack it, or else save it as UTF-8");
-  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
 }
 
@@ -55,7 +55,7 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string_view take_word(std::string_view& text) {
-  const auto* const first = std::find_if_not(text.begin(), text.end(), is_blank);
+  const auto* const first = std::ranges::find_if_not(text, is_blank);
   const auto* const last = std::find_if(first, text.end(), is_blank);
   text = {last, text.end()};
   return {first, last};
@@ -64,7 +64,7 @@ std::string_view take_word(std::string_view& text) {
 std::optional<double> to_real(std::string_view word) {
   if (const auto value = parse_whole<double>(word)) return value;
   std::string with_e = lowercase(word);
-  std::replace(with_e.begin(), with_e.end(), 'd', 'e');
+  std::ranges::replace(with_e, 'd', 'e');
   constexpr std::string_view typeset_minus = "\u2212";
   if (with_e.starts_with(typeset_minus)) with_e.replace(0, typeset_minus.size(), "-");
   return parse_whole<double>(with_e);
@@ -97,8 +97,7 @@ void NumberWriter::flush() {
 std::string quoted(std::string_view text) {
   constexpr std::size_t longest = 60;
   std::string shown(text.substr(0, longest));
-  std::replace_if(
-      shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
   return "'" + shown + (text.size() > longest ? "...'" : "'");
 }
 

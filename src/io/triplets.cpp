@@ -40,7 +40,7 @@ void merge_rows(SparseMatrix& a) {
   for (std::int64_t i = 0; i < a.rows; ++i) {
     row.clear();
     for (std::int64_t k = a.offsets[i]; k < a.offsets[i + 1]; ++k) row.emplace_back(a.indices[k], a.values[k]);
-    if (!std::is_sorted(row.begin(), row.end(), by_column)) std::stable_sort(row.begin(), row.end(), by_column);
+    if (!std::ranges::is_sorted(row, by_column)) std::ranges::stable_sort(row, by_column);
     a.offsets[i] = kept;
     for (const auto& [column, value] : row) {
       if (kept > a.offsets[i] && a.indices[kept - 1] == column) {

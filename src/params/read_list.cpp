@@ -31,8 +31,8 @@ void copy_yaml(const Path& path, const YAML::Node& map, ParameterList& list, int
     check_new(list, name, origin);
     if (item.second.IsScalar()) {
       list.set(name, item.second.Scalar(), origin);
-    } else if (item.second.IsSequence() && std::all_of(item.second.begin(), item.second.end(),
-                                                       [](const YAML::Node& node) { return node.IsScalar(); })) {
+    } else if (item.second.IsSequence() &&
+               std::ranges::all_of(item.second, [](const YAML::Node& node) { return node.IsScalar(); })) {
       std::string joined;
       for (const YAML::Node& node : item.second) joined += (joined.empty() ? "" : ",") + node.Scalar();
       list.set(name, joined, origin);

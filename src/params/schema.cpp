@@ -18,8 +18,7 @@ using std::filesystem::path;
 /// "Right-Hand Side" and "right_hand_side" are both "--right-hand-side".
 std::string option_for(std::string_view name) {
   std::string option = io::lowercase(io::trimmed(name));
-  std::replace_if(
-      option.begin(), option.end(), [](char c) { return c == ' ' || c == '_'; }, '-');
+  std::ranges::replace_if(option, [](char c) { return c == ' ' || c == '_'; }, '-');
   return option.starts_with("--") ? option : "--" + option;
 }
 
@@ -96,12 +95,11 @@ void Schema::add(std::string name, std::vector<path>& field, std::string help) {
 
 void Schema::add(std::string name, std::vector<std::int64_t>& field, std::string help) {
   const auto parse = [&field](std::string text, const path&) {
-    std::replace_if(
-        text.begin(), text.end(), [](char c) { return std::string_view(",()[]{}").find(c) != std::string::npos; }, ' ');
+    std::ranges::replace_if(text, [](char c) { return std::string_view(",()[]{}").find(c) != std::string::npos; }, ' ');
     field.clear();
     for (std::string_view rest = text; !io::trimmed(rest).empty();)
       field.push_back(io::to_integer(io::take_word(rest)).value_or(0));
-    return std::all_of(field.begin(), field.end(), [](std::int64_t value) { return value > 0; });
+    return std::ranges::all_of(field, [](std::int64_t value) { return value > 0; });
   };
   parameters_.push_back(
       {std::move(name), std::move(help), std::string(), "positive integers, such as 5,3,1", parse, "N,N,..."});
@@ -113,7 +111,7 @@ void Schema::add_choice(std::string name, std::size_t current, std::function<voi
   for (const auto& choice : choices) all += (all.empty() ? "" : ", ") + choice;
   std::string default_choice = choices.at(current);
   auto parse = [choose = std::move(choose), choices = std::move(choices)](const std::string& text, const path&) {
-    const auto found = std::find(choices.begin(), choices.end(), io::lowercase(io::trimmed(text)));
+    const auto found = std::ranges::find(choices, io::lowercase(io::trimmed(text)));
     if (found != choices.end()) choose(found - choices.begin());
     return found != choices.end();
   };
@@ -126,7 +124,7 @@ const Schema::Parameter& Schema::find(const std::string& name, const std::string
   for (const auto& parameter : parameters_) {
     if (option_for(parameter.name) == option) return parameter;
   }
-  const auto& nearest = *std::min_element(parameters_.begin(), parameters_.end(), [&](const auto& a, const auto& b) {
+  const auto& nearest = *std::ranges::min_element(parameters_, [&](const auto& a, const auto& b) {
     return distance(option, option_for(a.name)) < distance(option, option_for(b.name));
   });
   throw std::invalid_argument(concatenate(origin, "unknown parameter ", io::quoted(name), "; did you mean '",

@@ -6,8 +6,8 @@ namespace idem::detail {
 namespace {
 
 std::vector<std::int64_t> sorted_once(std::vector<std::int64_t> values) {
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
   return values;
 }
 

@@ -18,7 +18,7 @@ inline std::vector<HeldRun> list_holders(const Ranks& ranks, const std::vector<R
     }
     return own;
   });
-  std::sort(all.begin(), all.end(), [](const Run& a, const Run& b) { return a.global < b.global; });
+  std::ranges::sort(all, [](const Run& a, const Run& b) { return a.global < b.global; });
   return all;
 }
 

@@ -34,9 +34,8 @@ void Partition::add_up(int count, const Arrival& arrival, const std::function<vo
   };
 
   const Relay relay(own_, total_, tile_size_);
-  arrival.overlap({relay.body().first + shift_, relay.body().last + shift_}, tile_size_, [&](Range part) {
-    add({part.first - shift_, part.last - shift_}, nullptr, nullptr);
-  });
+  arrival.overlap({relay.body().first + shift_, relay.body().last + shift_}, tile_size_,
+                  [&](Range part) { add({part.first - shift_, part.last - shift_}, nullptr, nullptr); });
   if (relay.tail().size() > 0) add(relay.tail(), nullptr, out);
   relay.finish(
       [&](bool sends, bool receives) {

@@ -100,7 +100,7 @@ double ActiveReductions<Scalar, Exec>::norm_max(const Exec& exec, Domain domain,
   const ActiveBits active = domain.active;
   Kokkos::parallel_reduce(
       "idem::Reductions::norm_max", IndexRange<Exec>(exec, 0, x.size),
-      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & so_far) {
+      KOKKOS_LAMBDA(std::int64_t i, std::int64_t& so_far) {
         if (active != nullptr && (active[i / strip_lanes] >> i % strip_lanes & 1) == 0) return;
         const double magnitude = abs(static_cast<double>(x[i]));
         std::int64_t bits;
@@ -140,7 +140,7 @@ std::int64_t Reductions<Scalar, Exec>::digest(const Exec& exec, Vector x, const 
   std::uint64_t own = 0;
   Kokkos::parallel_reduce(
       "idem::Reductions::digest", IndexRange<Exec>(exec, 0, x.size),
-      KOKKOS_LAMBDA(std::int64_t i, std::uint64_t & total) {
+      KOKKOS_LAMBDA(std::int64_t i, std::uint64_t& total) {
         constexpr std::uint64_t infinity = std::uint64_t{0x7FF} << 52;
         const auto bits = bit_cast<std::uint64_t>(static_cast<double>(x[i]));
         total += hash(((bits & INT64_MAX) > infinity ? UINT64_MAX : bits) ^ (first + i) * 0xD6E8FEB86659FD93ULL);

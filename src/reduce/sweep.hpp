@@ -148,8 +148,7 @@ void sweep(const char* label, const Exec& exec, Domain domain, const Step& step,
       kernel.handed_on = tiles.handed_on;
       launch(tiles.run, tiles.run.tiles());
     };
-    domain.partition->add_up(
-        Step::sums, arrival, add_tiles, [&] { fence(exec, label); }, finish.totals.data());
+    domain.partition->add_up(Step::sums, arrival, add_tiles, [&] { fence(exec, label); }, finish.totals.data());
     for_each_index(label, exec, 1, finish);
   }
 }

@@ -81,8 +81,7 @@ KOKKOS_FORCEINLINE_FUNCTION Sums<Count> tile_sum(const DeviceTeam<Member>& team,
   LaneValues<double, 1> own[Count] = {};
   const int rank = team.rank();
   for (int k = 0; k < Count && edges.taken_over != nullptr; ++k) own[k][0] = edges.taken_over[edges.place(k, rank)];
-  team.each_strip(
-      first, last, [&](const auto& strip) { terms(strip, own); }, active, edges.skipped_lanes);
+  team.each_strip(first, last, [&](const auto& strip) { terms(strip, own); }, active, edges.skipped_lanes);
   for (int k = 0; k < Count && edges.handed_on != nullptr; ++k) edges.handed_on[edges.place(k, rank)] = own[k][0];
 
   double* const lanes = team.scratch;

@@ -38,8 +38,7 @@ void CsrPasses<Scalar, Exec>::validate(const Exec& exec, const SharedCsr<Scalar>
         return !found.offsets_fit || !found.columns_fit;
       });
   if (bad_row == a.rows) return;
-  const auto report = evaluate<RowReport>(
-      label, exec, KOKKOS_LAMBDA() { return inspect_row(a, order, bad_row); });
+  const auto report = evaluate<RowReport>(label, exec, KOKKOS_LAMBDA() { return inspect_row(a, order, bad_row); });
   require(report.offsets_fit, "idem: row ", first_row + bad_row, " of the matrix runs from offset ", report.first,
           " to ", report.last, ", with ", a.entries, " entries in all");
   require(false, "idem: row ", first_row + bad_row, " of the matrix has column ", report.column, ", outside 0 to ",

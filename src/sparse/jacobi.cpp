@@ -28,8 +28,7 @@ class JacobiKernels final : public OperatorKernels<Scalar, Exec> {
 
   void apply(const Exec& exec, const Scalar* x, Scalar* y, Gate /*gate*/) const override {
     const Scalar* const d = inverse_.data();
-    sweep_elements(
-        "idem::Jacobi::apply", exec, this->size(), KOKKOS_LAMBDA(std::int64_t i) { y[i] = d[i] * x[i]; });
+    sweep_elements("idem::Jacobi::apply", exec, this->size(), KOKKOS_LAMBDA(std::int64_t i) { y[i] = d[i] * x[i]; });
   }
 
   const Scalar* scaling() const override { return inverse_.data(); }

@@ -61,8 +61,7 @@ void OperatorKernels<Scalar, Exec>::precondition(const Exec& exec, Domain domain
 template <class Scalar, class Exec>
 void OperatorKernels<Scalar, Exec>::residual(const Exec& exec, const Scalar* b, Scalar* x, Scalar* r) const {
   apply(exec, x, r, {});
-  sweep_elements(
-      "idem::LinearOperator::residual", exec, size_, KOKKOS_LAMBDA(std::int64_t i) { r[i] = b[i] - r[i]; });
+  sweep_elements("idem::LinearOperator::residual", exec, size_, KOKKOS_LAMBDA(std::int64_t i) { r[i] = b[i] - r[i]; });
 }
 
 template <class Scalar, class Exec>

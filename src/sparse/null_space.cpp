@@ -81,7 +81,7 @@ std::int64_t label_regions(const Exec& exec, int* region, std::int64_t size) {
   std::int64_t roots = 0;
   Kokkos::parallel_reduce(
       label, IndexRange<Exec>(exec, 0, size),
-      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & count) { count += region[i] == i ? 1 : 0; }, roots);
+      KOKKOS_LAMBDA(std::int64_t i, std::int64_t& count) { count += region[i] == i ? 1 : 0; }, roots);
   if (roots == 0) return 0;
   // While the numbers spread, they are held below ground, where they cannot be taken for a parent.
   lay_out(
@@ -96,8 +96,7 @@ std::int64_t label_regions(const Exec& exec, int* region, std::int64_t size) {
         while (above >= 0) above = parent[above];
         parent[i] = above;
       });
-  sweep_elements(
-      label, exec, size, KOKKOS_LAMBDA(std::int64_t i) { region[i] = -2 - region[i]; });
+  sweep_elements(label, exec, size, KOKKOS_LAMBDA(std::int64_t i) { region[i] = -2 - region[i]; });
   return roots;
 }
 

@@ -14,9 +14,9 @@ MergedRegions merge_regions(const Ranks& ranks, Range own, std::vector<RegionPai
   };
   const auto distinct_pairs = [&] {
     // Most repeats are neighbours, and are cheaper to drop than to sort.
-    pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
-    std::sort(pairs.begin(), pairs.end());
-    pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
+    pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+    std::ranges::sort(pairs);
+    pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
     return pairs;
   };
   for (const RegionPair& pair : ranks.gather(distinct_pairs)) {

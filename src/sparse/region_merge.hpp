@@ -4,13 +4,14 @@
 
 #include "ranks/collectives.hpp"
 
+#include <compare>
+
 namespace idem::detail {
 
 /// Two regions that an edge joins, numbered through all ranks, with -1 for the ground.
 struct RegionPair {
   std::int64_t a, b;
-  bool operator==(const RegionPair&) const = default;
-  bool operator<(const RegionPair& other) const { return a != other.a ? a < other.a : b < other.b; }
+  auto operator<=>(const RegionPair&) const = default;
 };
 
 struct MergedRegions {

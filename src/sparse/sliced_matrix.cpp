@@ -149,7 +149,7 @@ std::uint64_t SlicedMatrix<Scalar, Exec>::copy_values(const Exec& exec) const {
   std::uint64_t digest = 0;
   Kokkos::parallel_reduce(
       "idem::CsrOperator::copy_values", IndexRange<Exec>(exec, 0, a.csr.rows),
-      KOKKOS_LAMBDA(std::int64_t row, std::uint64_t & sum) {
+      KOKKOS_LAMBDA(std::int64_t row, std::uint64_t& sum) {
         std::uint64_t own = 0;
         for (std::int64_t k = a.csr.offsets[row], last = a.csr.offsets[row + 1]; k < last; ++k)
           own += digest_term(a.csr.values, k);

@@ -53,8 +53,7 @@ KOKKOS_FORCEINLINE_FUNCTION void multiply_strip(const SlicedView<Scalar>& a, con
         rows);
   } else {
     const std::int32_t* const columns = a.columns + std::int64_t{slice.first_column} * strip_lanes;
-    add_strips(
-        strip, slice.width, values, [&](int k, int lane) { return columns[k * strip_lanes + lane]; }, x, rows);
+    add_strips(strip, slice.width, values, [&](int k, int lane) { return columns[k * strip_lanes + lane]; }, x, rows);
   }
   strip.each([&](int lane) { done(lane, false); });
 }

@@ -18,7 +18,7 @@ struct AppTest : testing::Test {
   int run(const std::string& arguments, const std::string& before = "") {
     const std::string command =
         "cd '" + (folder / "").string() + "' && " + before + " '" + program.string() + "' " + arguments + " >out 2>err";
-    const int status = std::system(command.c_str());
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor): as a user would
     out = folder.read("out");
     err = folder.read("err");
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;

@@ -74,14 +74,12 @@ void amg(benchmark::State& state, const std::function<AmgProblem(int)>& make) {
                         }
                         cg.emplace(exec, problem.a, *m);
                       }));
-    detail::for_each_index(
-        "scale", exec, values.size(), KOKKOS_LAMBDA(std::int64_t k) { values(k) *= 4; });
+    detail::for_each_index("scale", exec, values.size(), KOKKOS_LAMBDA(std::int64_t k) { values(k) *= 4; });
     refresh = std::min(refresh, seconds_for([&] { m->refresh(); }));
   }
   const Vector x("x", problem.b.size());
   CgResult result;
-  time_runs(
-      state, [&] { Kokkos::deep_copy(exec, x, 0); }, [&] { result = cg->solve(problem.b, x); });
+  time_runs(state, [&] { Kokkos::deep_copy(exec, x, 0); }, [&] { result = cg->solve(problem.b, x); });
   if (!result.converged()) state.SkipWithError("not converged");
   count_iterations(state, result.iterations);
   state.counters["set_up_ms"] = 1e3 * set_up;

@@ -24,8 +24,7 @@ void jacobi_cg(benchmark::State& state, PressureProblem::Kind kind, Solver solve
   const Vector x("x", b.size());
   ConjugateGradient cg(exec, a, {.max_iterations = iteration_limit});
   CgResult result;
-  time_runs(
-      state, [&] { Kokkos::deep_copy(exec, x, 0); }, [&] { result = cg.solve(b, x); });
+  time_runs(state, [&] { Kokkos::deep_copy(exec, x, 0); }, [&] { result = cg.solve(b, x); });
   count_iterations(state, result.iterations);
 }
 

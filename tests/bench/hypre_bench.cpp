@@ -20,7 +20,7 @@ FILE* start_unpinned(const std::string& command) {
     cpu_set_t every_core;
     std::memset(&every_core, 0xFF, sizeof every_core);
     ::sched_setaffinity(0, sizeof every_core, &every_core);
-    output = ::popen(command.c_str(), "r");
+    output = ::popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): the shell sets the environment
   }).join();
   return output;
 }
@@ -36,6 +36,7 @@ void time_hypre(benchmark::State& state, const char* method, PressureProblem::Ki
   FILE* const output = start_unpinned(command);
   double set_up = 0, solve = 0;
   int iterations = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): our own program prints them
   const bool answered = output != nullptr && std::fscanf(output, "%lf %lf %d", &set_up, &solve, &iterations) == 3;
   if (output == nullptr || ::pclose(output) != 0 || !answered || iterations == 0)
     return state.SkipWithError("hypre did not solve it");

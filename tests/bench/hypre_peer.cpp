@@ -5,6 +5,7 @@
 #include <HYPRE_utilities.h>
 
 #include <cstdio>
+#include <string>
 
 int main(int argc, char** argv) {
   using namespace idem::bench;
@@ -14,7 +15,7 @@ int main(int argc, char** argv) {
   int rank = 0, ranks = 1;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  const PressureProblem problem{static_cast<PressureProblem::Kind>(std::atoi(argv[2])), std::atoi(argv[3])};
+  const PressureProblem problem{static_cast<PressureProblem::Kind>(std::stoi(argv[2])), std::stoi(argv[3])};
   const Timing best = (std::string_view(argv[1]) == "pfmg" ? time_pfmg : time_boomeramg)(problem, rank, ranks);
   if (rank == 0) std::printf("%g %g %d\n", best.set_up, best.solve, best.iterations);
   HYPRE_Finalize();

@@ -19,8 +19,7 @@ void time_solves(benchmark::State& state, const CutCellOperator<Exec>& a, const 
   const Vector x("x", b.size());
   ConjugateGradient cg(exec, a, m);
   CgResult result;
-  time_runs(
-      state, [&] { Kokkos::deep_copy(exec, x, 0); }, [&] { result = cg.solve(b, x); });
+  time_runs(state, [&] { Kokkos::deep_copy(exec, x, 0); }, [&] { result = cg.solve(b, x); });
   if (!result.converged()) state.SkipWithError("not converged");
   count_iterations(state, result.iterations);
 }
@@ -31,15 +30,12 @@ void pressure(benchmark::State& state, PressureProblem::Kind kind, Phase phase) 
   const app::PressureFaces faces(exec, problem);
   if (phase == set_up) {
     std::optional<ConjugateGradient<double, Exec>> cg;
-    return time_runs(
-        state, [&] { cg.reset(); }, [&] { cg.emplace(exec, faces.make_operator(exec)); });
+    return time_runs(state, [&] { cg.reset(); }, [&] { cg.emplace(exec, faces.make_operator(exec)); });
   }
   const auto a = faces.make_operator(exec);
   const Multigrid m(exec, a);
   state.counters["levels"] = static_cast<double>(m.levels().size());
-  if (phase == refresh)
-    return time_runs(
-        state, [&] { a.assign(faces.coefficients()); }, [&] { m.refresh(); });
+  if (phase == refresh) return time_runs(state, [&] { a.assign(faces.coefficients()); }, [&] { m.refresh(); });
 
   time_solves(state, a, m, app::right_hand_side(exec, problem));
 }

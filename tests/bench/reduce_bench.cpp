@@ -8,15 +8,13 @@ namespace idem::bench {
 
 Vector random_vector(std::int64_t size, std::int64_t seed) {
   Vector x("x", size);
-  Kokkos::parallel_for(
-      size, KOKKOS_LAMBDA(std::int64_t i) { x(i) = detail::hashed_uniform(seed * size + i); });
+  Kokkos::parallel_for(size, KOKKOS_LAMBDA(std::int64_t i) { x(i) = detail::hashed_uniform(seed * size + i); });
   return x;
 }
 
 double plain_sum(const Vector& x) {
   double total = 0;
-  Kokkos::parallel_reduce(
-      x.size(), KOKKOS_LAMBDA(int i, double& sum) { sum += x(i); }, total);
+  Kokkos::parallel_reduce(x.size(), KOKKOS_LAMBDA(int i, double& sum) { sum += x(i); }, total);
   return total;
 }
 

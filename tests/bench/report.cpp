@@ -46,7 +46,7 @@ struct Result {
 };
 
 std::string first_arguments(const std::string& arguments, int count) {
-  const auto end = std::find_if(arguments.begin(), arguments.end(), [&](char c) { return c == '/' && --count == 0; });
+  const auto end = std::ranges::find_if(arguments, [&](char c) { return c == '/' && --count == 0; });
   return {arguments.begin(), end};
 }
 

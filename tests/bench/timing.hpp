@@ -33,8 +33,7 @@ void time_runs(benchmark::State& state, const Prepare& prepare, const Work& work
 
 template <class Work>
 void time_runs(benchmark::State& state, const Work& work) {
-  time_runs(
-      state, [] {}, work);
+  time_runs(state, [] {}, work);
 }
 
 inline void count_iterations(benchmark::State& state, std::int64_t iterations) {

@@ -46,7 +46,7 @@ std::vector<Job> each_solver(const Exec& exec) {
   const app::PressureFaces faces(exec, {app::PressureProblem::spheres, 40});
   std::vector<Job> jobs{cg_job(exec, 4096, matrix), cg_job(exec, 4096, matrix, AlgebraicMultigrid(exec, matrix)),
                         cg_job(exec, 64000, faces.make_operator(exec))};
-  const auto add = [&](auto solver, std::int64_t outputs, auto solve) {
+  const auto add = [&](auto solver, std::int64_t outputs, const auto& solve) {
     const Vector output = numbers(exec, outputs);
     jobs.push_back(
         {[=, kept = std::make_shared<decltype(solver)>(std::move(solver))] { solve(*kept, output); }, output});

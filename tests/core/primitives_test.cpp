@@ -48,9 +48,9 @@ TEST(Sort, IsStableAtEveryLength) {
     detail::sort<detail::Solo, double>({}, count, keys.data(), {sorted.data(), origins.data()},
                                        {spare.data(), spare_origins.data()});
     std::iota(expected.begin(), expected.end(), 0);
-    std::stable_sort(expected.begin(), expected.end(), [&](int a, int b) { return keys[a] < keys[b]; });
+    std::ranges::stable_sort(expected, [&](int a, int b) { return keys[a] < keys[b]; });
     EXPECT_EQ(origins, expected);
-    EXPECT_TRUE(std::is_sorted(sorted.begin(), sorted.end()));
+    EXPECT_TRUE(std::ranges::is_sorted(sorted));
   }
 }
 

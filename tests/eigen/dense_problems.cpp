@@ -43,7 +43,7 @@ void expect_accurate(const DenseProblem& problem, const EigenSolution& solution,
     norm = std::max(norm, sum);
   }
   ASSERT_EQ(solution.status, 0);
-  ASSERT_TRUE(std::is_sorted(solution.values.begin(), solution.values.end()));
+  ASSERT_TRUE(std::ranges::is_sorted(solution.values));
   for (int j = n - 1; j >= 0; j -= n <= 150 ? 1 : n / 12) {
     const double* const x = &solution.vectors[std::size_t{1} * j * n];
     long double residual = 0;

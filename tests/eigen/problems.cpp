@@ -28,8 +28,8 @@ Wide residual_of(const EigenProblem& problem, double value, Column x) {
 Wide overlap_of(const Values& vectors, int n, int j) {
   const Column x(vectors.data() + std::ptrdiff_t{j} * n, n);
   const auto matters = [](double entry) { return std::abs(entry) > 1e-30; };
-  const auto first = std::find_if(x.begin(), x.end(), matters) - x.begin();
-  const auto last = x.rend() - std::find_if(x.rbegin(), x.rend(), matters);
+  const auto first = std::ranges::find_if(x, matters) - x.begin();
+  const auto last = x.rend() - std::ranges::find_if(x.rbegin(), x.rend(), matters);
   Wide sum = 0;
   for (int k = 0; k < n; ++k) {
     Wide product = k == j ? -1 : 0;
@@ -146,7 +146,7 @@ void expect_accurate(const EigenProblem& problem, const EigenSolution& solution,
   const int n = problem.order();
   const Wide slack = 5 * n * epsilon * norm_of(problem);
   ASSERT_EQ(solution.status, 0);
-  ASSERT_TRUE(std::is_sorted(solution.values.begin(), solution.values.end()));
+  ASSERT_TRUE(std::ranges::is_sorted(solution.values));
   for (int j = 0; j < n; ++j) {
     const double value = solution.values[j];
     const bool is_sampled = n <= 300 || j % (n / 12) == 0;

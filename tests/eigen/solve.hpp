@@ -132,8 +132,7 @@ Problems batch_of(int items, const Make& make) {
 
 inline bool is_all_nan(const EigenSolution& solution) {
   const auto is_nan = [](double x) { return std::isnan(x); };
-  return std::all_of(solution.values.begin(), solution.values.end(), is_nan) &&
-         std::all_of(solution.vectors.begin(), solution.vectors.end(), is_nan);
+  return std::ranges::all_of(solution.values, is_nan) && std::ranges::all_of(solution.vectors, is_nan);
 }
 
 }  // namespace idem::test

@@ -66,7 +66,7 @@ TYPED_TEST(Symmetric, RepeatedCallsKeepTheirBitsAndAllocateNothing) {
     DenseProblems problems = awkward_dense_batch<double>(random, n, 3);
     const Solutions expected = solve_dense<double, TypeParam>(problems);
     SymmetricEigensolver<double, TypeParam> solver(TypeParam(), n, {.batch = 3, .workspace_bytes = 0});
-    std::reverse(problems.begin(), problems.end());
+    std::ranges::reverse(problems);
     for (const Axes axes : {Axes::by_rows, Axes::none, Axes::batch_fastest}) {
       const PlacedDense<double, TypeParam> placed(problems, axes);
       solver.solve(placed.matrices, placed.values, placed.vectors);

@@ -6,7 +6,7 @@ endfunction()
 
 execute_process(COMMAND mktemp -d OUTPUT_VARIABLE scratch OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 file(COPY "${IDEM_SOURCE}/apps/examples" "${IDEM_SOURCE}/tests/embedding" DESTINATION "${scratch}")
-set(project "cmake_minimum_required(VERSION 3.22)\nproject(parent C CXX)\nenable_testing()\n")
+set(project "cmake_minimum_required(VERSION 4.4)\nproject(parent C CXX)\nenable_testing()\n")
 
 if(MODE STREQUAL package)
   run(${CMAKE_CPACK_COMMAND} --config "${IDEM_BUILD}/CPackConfig.cmake" -G TGZ -B "${scratch}/packed")

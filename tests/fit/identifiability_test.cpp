@@ -102,9 +102,7 @@ TYPED_TEST(Identify, BadGramsAreAStatusAndMisuseThrows) {
   EXPECT_EQ(identify(exec, place<TypeParam>({1, 1, {NAN}}), {}, {1}).status, IdentifiabilityStatus::non_finite);
   EXPECT_THAT(message_of([&] { identify(exec, good, good, {3}); }),
               HasSubstr("add up to 3, but a Gram matrix is 2 by 2"));
-  EXPECT_THAT(message_of([&] {
-                identify(exec, good, good, {1, 1}, {.priority = {0, 0}});
-              }),
+  EXPECT_THAT(message_of([&] { identify(exec, good, good, {1, 1}, {.priority = {0, 0}}); }),
               HasSubstr("each block from 0 to 1 once"));
 }
 

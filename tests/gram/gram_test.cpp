@@ -72,7 +72,7 @@ TYPED_TEST(Gram, HowRowsAreCutChangesNoBit) {
     expect_right(model, grams);
     std::vector<int> cuts{0, 0, 1, 2, 256, 512, model.rows};
     for (int k = 0; k < 6; ++k) cuts.push_back(static_cast<int>(random.below(model.rows)));
-    std::sort(cuts.begin(), cuts.end());
+    std::ranges::sort(cuts);
     EXPECT_TRUE((grams_of<double, TypeParam>(model, Layout::by_columns, cuts) == grams));
     fingerprint.add(grams.first).add(grams.second);
   }

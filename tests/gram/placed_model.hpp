@@ -31,7 +31,7 @@ class PlacedModel {
       for (int c = 0; c < model_.channels; ++c) {
         if ((block.channels >> c & 1) != 0) parts[c] = part(channels_[c], first, end, column, block.width);
       }
-      ends_in_response&&& block == &model_.blocks.back() ? design.set_response(parts) : design.add_block(parts);
+      ends_in_response && &block == &model_.blocks.back() ? design.set_response(parts) : design.add_block(parts);
       column += block.width;
     }
     return design;

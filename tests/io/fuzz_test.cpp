@@ -60,7 +60,7 @@ void fuzz(const std::string& name, const std::string& sample, const std::functio
   read(folder.write(name, sample));
   const char* const asked = std::getenv("IDEM_FUZZ_TRIALS");
   Random random(sample.size());
-  for (long trials = asked != nullptr ? std::atol(asked) : 300; trials > 0; --trials) {
+  for (long trials = asked != nullptr ? std::stol(asked) : 300; trials > 0; --trials) {
     const std::string text = damaged(sample, random);
     const std::string error = message_of([&] { read(folder.write(name, text)); });
     ASSERT_TRUE(error.empty() || error.find(name) != std::string::npos)
@@ -78,7 +78,7 @@ void read_rows(const Path& path) {
   // This refuses a matrix of millions of rows, which would only be slow.
   const io::SparseMatrix a = io::read_sparse(path, 1 << 20);
   ASSERT_EQ(std::ssize(a.offsets), a.rows + 1);
-  ASSERT_TRUE(std::is_sorted(a.offsets.begin(), a.offsets.end()));
+  ASSERT_TRUE(std::ranges::is_sorted(a.offsets));
   ASSERT_EQ(a.offsets.back(), std::ssize(a.values));
   for (const int column : a.indices) ASSERT_TRUE(column >= 0 && column < a.columns);
 }

@@ -37,7 +37,7 @@ struct DeviceSlab : DeviceGrid<Exec> {
     coefficients.bottom_neighbour = keep(part_of(host.bottom, cells));
   }
 
-  CutCellOperator<Exec> make() const { return {Exec(), grid, coefficients, slab}; }
+  CutCellOperator<Exec> make_part() const { return {Exec(), grid, coefficients, slab}; }
 };
 
 std::int64_t planes_of(const HostGrid& grid) { return Grid{grid.extent[0], grid.extent[1], grid.extent[2]}.planes(); }
@@ -53,8 +53,8 @@ Outcome expect_the_solve_of_one_process(Random& random, const HostGrid& grid, bo
   const Values b = grid.right_hand_side();
   const DeviceSlab part(grid, ranks, random_part(random, ranks, planes_of(grid))),
       whole(grid, {}, {0, planes_of(grid)});
-  Outcome together = solve_slab(part, part.make(), b, always_double);
-  expect_same(together, solve_slab(whole, whole.make(), b, always_double));
+  Outcome together = solve_slab(part, part.make_part(), b, always_double);
+  expect_same(together, solve_slab(whole, whole.make_part(), b, always_double));
   return together;
 }
 
@@ -64,7 +64,7 @@ TEST(SlabsOnRanks, PressureProblemsKeepTheirFingerprints) {
     for (const int n : {32, 43}) {
       const HostGrid grid = pressure_grid(name, n);
       const DeviceSlab slab(grid, ranks, ranks.share_of(n));
-      const Outcome outcome = solve_slab(slab, slab.make(), grid.right_hand_side());
+      const Outcome outcome = solve_slab(slab, slab.make_part(), grid.right_hand_side());
       EXPECT_LE(relative_residual(grid.matrix(), grid.right_hand_side(), outcome.x), 1.001e-8);
       expect_fingerprint("multigrid." + name + std::to_string(n), outcome.fingerprint());
     }
@@ -124,7 +124,7 @@ TEST(SlabsOnRanks, NeighbourCoefficientsAndChangesCrossThem) {
     const auto outcome_on = [&](const Ranks& among, Range planes) {
       DeviceSlab slab(grid, among, planes);
       use_sides(grid, slab);
-      const CutCellOperator a = slab.make();
+      const CutCellOperator a = slab.make_part();
       ConjugateGradient cg(Exec(), a);
       const Outcome before = solve_together(cg, among, slab.cells, b);
       std::vector<int> indices, active;
@@ -154,7 +154,7 @@ TEST(SlabsOnRanks, EachHoldsOnlyItsPartAndARepeatedSolveAllocatesNothing) {
   const Ranks ranks = world();
   const DeviceSlab slab(uniform_grid({32, 32, 384}), ranks, ranks.share_of(384));
   std::optional<ConjugateGradient<double, Exec>> cg;
-  const double bytes = bytes_allocated_by([&] { cg.emplace(Exec(), slab.make()); });
+  const double bytes = bytes_allocated_by([&] { cg.emplace(Exec(), slab.make_part()); });
   EXPECT_LE(bytes, 170.0 * static_cast<double>(slab.cells.size()) + 3e6);
   Random random(4);
   const auto b = upload<double>(Exec(), random.uniforms(slab.cells.size()));
@@ -167,25 +167,23 @@ TEST(SlabsOnRanks, BadInputOnOneReachesAll) {
   const bool is_last = ranks.rank() == ranks.size() - 1;
   const HostGrid grid = uniform_grid({3, 2, 8});
   const Range planes = ranks.share_of(8);
-  EXPECT_THAT(message_of([&] {
-                DeviceSlab(grid, ranks, {planes.first, planes.last - (is_last ? 1 : 0)}).make();
-              }),
+  EXPECT_THAT(message_of([&] { DeviceSlab(grid, ranks, {planes.first, planes.last - (is_last ? 1 : 0)}).make_part(); }),
               HasSubstr("7 planes in all, but the grid has 8"));
 
   const DeviceSlab slab(grid, ranks, planes);
-  const CutCellOperator a = slab.make();
+  const CutCellOperator a = slab.make_part();
   a.assign_links(upload<double>(Exec(), app::rows_of(from_entries(48, {{47, 0, 1}}), slab.cells)));
   EXPECT_THAT(message_of([&] { a.refresh(); }), HasSubstr("cell 47 = (2, 1, 7) has a link to cell 0 without"));
   a.assign_links({});
   const auto outside = upload<int>(Exec(), std::vector{is_last ? -1 : 0});
   EXPECT_THAT(message_of([&] { a.scatter(Coefficient::z_faces, outside, upload<double>(Exec(), Values{7})); }),
               HasSubstr("is -1"));
-  expect_same(solve_slab(slab, a, grid.right_hand_side()), solve_slab(slab, slab.make(), grid.right_hand_side()));
+  expect_same(solve_slab(slab, a, grid.right_hand_side()), solve_slab(slab, slab.make_part(), grid.right_hand_side()));
 
   if (ranks.size() == 1) return;
   HostGrid other = grid;
   if (is_last) other.faces[2].assign(other.faces[2].size(), 2);
-  EXPECT_THAT(message_of([&] { DeviceSlab(other, ranks, planes).make(); }), HasSubstr("on the rank before"));
+  EXPECT_THAT(message_of([&] { DeviceSlab(other, ranks, planes).make_part(); }), HasSubstr("on the rank before"));
 }
 
 }  // namespace

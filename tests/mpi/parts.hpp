@@ -20,7 +20,7 @@ inline Range random_part(Random& random, const Ranks& ranks, std::int64_t count)
     cuts.push_back(is_near_the_last ? std::max<std::int64_t>(cuts.back() - random.below(3), 0)
                                     : random.below(count + 1));
   }
-  std::sort(cuts.begin(), cuts.end());
+  std::ranges::sort(cuts);
   return {cuts[ranks.rank()], cuts[ranks.rank() + 1]};
 }
 

@@ -115,22 +115,16 @@ TYPED_TEST(CutCells, BadInputNamesTheCell) {
     spoil(device, device.coefficients);
     return message_of([&] { device.make(); });
   };
-  EXPECT_THAT(complaint([](auto& d, auto& c) {
-                c.east = d.keep(Values{1, 2, 0});
-              }),
+  EXPECT_THAT(complaint([](auto& d, auto& c) { c.east = d.keep(Values{1, 2, 0}); }),
               HasSubstr("east of cell 1 = (1, 0, 0) is 2 but west of its neighbour is 1"));
   EXPECT_THAT(complaint([](auto& d, auto& c) { c.east = c.west = d.keep(Values(3, -1)); }),
               HasSubstr("cell 0 = (0, 0, 0) has a weight of -1"));
   EXPECT_THAT(complaint([](auto& d, auto& c) { c.diagonal = d.keep(Values(4)); }),
               HasSubstr("diagonal must have 3 by 1 by 1"));
   EXPECT_THAT(complaint([](auto&, auto& c) { c.west = {}; }), HasSubstr("west is missing"));
-  EXPECT_THAT(complaint([](auto&, auto& c) {
-                c.links = upload<double>(TypeParam{}, from_entries(3, {{0, 2, 1}}));
-              }),
+  EXPECT_THAT(complaint([](auto&, auto& c) { c.links = upload<double>(TypeParam{}, from_entries(3, {{0, 2, 1}})); }),
               HasSubstr("link to cell 2 without"));
-  EXPECT_THAT(complaint([](auto& d, auto& c) {
-                c.top_neighbour = c.bottom_neighbour = d.keep(std::vector{3, 0, 0});
-              }),
+  EXPECT_THAT(complaint([](auto& d, auto& c) { c.top_neighbour = c.bottom_neighbour = d.keep(std::vector{3, 0, 0}); }),
               HasSubstr("entry 0 of top_neighbour is 3"));
   EXPECT_THAT(complaint([](auto& d, auto&) { d.grid.walls[0] = Wall::periodic; }), HasSubstr("both or neither"));
   EXPECT_THAT(complaint([](auto& d, auto&) { d.grid = {5000, 5000, 5000}; }), HasSubstr("the limit is 1e9 cells"));

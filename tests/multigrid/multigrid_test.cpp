@@ -2,6 +2,7 @@
 #include "support/tools.hpp"
 
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace idem::test {
@@ -152,7 +153,7 @@ TYPED_TEST(Vcycle, RandomGridsWithNanInInactiveCells) {
 /// The largest error for -div(k grad u) = f, with k = 1 + x and u a product of sines.
 template <class Exec>
 double manufactured_error(int n) {
-  constexpr double pi = 3.141592653589793;
+  using std::numbers::pi;
   HostGrid grid({n, n, n}, [](int, const Point& p) { return 1 + p[0]; });
   grid.walls.fill(HostGrid::dirichlet);
   Values b, exact;

@@ -114,7 +114,7 @@ TYPED_TEST(OrderFreeReducer, CancellationUnderEveryPermutation) {
   do {
     EXPECT_EQ(range_sum<double>(TypeParam{}, terms), 2);
     EXPECT_EQ(range_sum<float>(TypeParam{}, terms), 2);
-  } while (std::next_permutation(terms.begin(), terms.end()));
+  } while (std::ranges::next_permutation(terms).found);
 }
 
 template <class Scalar, class Exec>

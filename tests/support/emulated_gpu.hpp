@@ -51,7 +51,7 @@ void emulate(const detail::League& league, const Kernel& kernel) {
     lanes.emplace_back([&, rank] {
       for (std::int64_t team = 0; team < league.teams; ++team) {
         // Whatever reads scratch memory that it has not written gets a NaN.
-        if (rank == 0) std::fill(scratch.begin(), scratch.end(), '\xFF');
+        if (rank == 0) std::ranges::fill(scratch, '\xFF');
         meeting.arrive_and_wait();
         kernel(detail::WarpTeam<EmulatedMember>{team, {rank, size, &meeting, words.data(), &groups}, scratch.data()});
         meeting.arrive_and_wait();

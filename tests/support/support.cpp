@@ -25,7 +25,7 @@ Values Random::uniforms(std::int64_t count) {
 
 io::SparseMatrix from_entries(std::int64_t n, const std::vector<Entry>& entries) {
   std::vector<Entry> sorted = entries;
-  std::stable_sort(sorted.begin(), sorted.end(), [](const Entry& x, const Entry& y) { return x.row < y.row; });
+  std::ranges::stable_sort(sorted, [](const Entry& x, const Entry& y) { return x.row < y.row; });
   io::SparseMatrix a{n, n, std::vector<std::int64_t>(n + 1), {}, {}};
   for (const Entry& entry : sorted) {
     ++a.offsets[entry.row + 1];
@@ -38,6 +38,7 @@ io::SparseMatrix from_entries(std::int64_t n, const std::vector<Entry>& entries)
 
 io::SparseMatrix diagonal_matrix(const Values& diagonal) {
   std::vector<Entry> entries;
+  entries.reserve(diagonal.size());
   for (std::int64_t i = 0; i < std::ssize(diagonal); ++i) entries.push_back({i, i, diagonal[i]});
   return from_entries(std::ssize(diagonal), entries);
 }

@@ -9,6 +9,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 
 using Exec = Kokkos::DefaultExecutionSpace;
 using Vector = Kokkos::View<double*>;
@@ -55,9 +56,9 @@ void move_sphere(Flow& flow, double time, const idem::CutCellOperator<Exec>& a, 
     Kokkos::parallel_for(
         "open_faces", near.size(), KOKKOS_LAMBDA(int m) {
           const int offset[3] = {m % side, m / side % side, m / side / side};
-          const int f =
-              faces.index(int(now.centre[0]) + offset[0] - side / 2, int(now.centre[1]) + offset[1] - side / 2,
-                          int(now.centre[2]) + offset[2] - side / 2);
+          const int f = faces.index(static_cast<int>(now.centre[0]) + offset[0] - side / 2,
+                                    static_cast<int>(now.centre[1]) + offset[1] - side / 2,
+                                    static_cast<int>(now.centre[2]) + offset[2] - side / 2);
           double squared = 0;
           for (int d = 0; d < 3; ++d) {
             const double distance = faces.place(f)[d] + (d == faces.axis ? 0 : 0.5) - now.centre[d];
@@ -98,8 +99,8 @@ void net_inflow(const Flow& flow, const Vector& out) {
         const int i = g % (2 * flow.n), j = g / (2 * flow.n) % flow.n, k = g / (2 * flow.n) / flow.n;
         out(g) = 0;
         for (int d = 0; d < 3; ++d) {
-          out(g) += flow.flux(d, flow.faces[d].index(i, j, k)) -
-                    flow.flux(d, flow.faces[d].index(i + int(d == 0), j + int(d == 1), k + int(d == 2)));
+          const int far_face = flow.faces[d].index(d == 0 ? i + 1 : i, d == 1 ? j + 1 : j, d == 2 ? k + 1 : k);
+          out(g) += flow.flux(d, flow.faces[d].index(i, j, k)) - flow.flux(d, far_face);
         }
       });
 }
@@ -137,7 +138,8 @@ std::vector<CellState> cell_states(const Flow& flow, const Vector& pressure) {
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  const int n = argc > 1 ? std::atoi(argv[1]) : 32, steps = argc > 2 ? std::atoi(argv[2]) : 300;
+  const int n = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 32,
+            steps = argc > 2 ? std::strtol(argv[2], nullptr, 10) : 300;
   if (n < 16 || n > 512 || steps < 1) {
     std::fputs("usage: idem-example-flow [cells across the channel, 16 to 512] [steps]\n", stderr);
     return 2;
@@ -177,8 +179,8 @@ int main(int argc, char** argv) {
     const double divergence = idem::norm_max(exec, inflow);
     const bool failed = !result.converged() || !(divergence < 1e-6);
     if (step % 20 == 1 || step == steps || failed) {
-      std::printf("step %4d: %s in %2d iterations, largest divergence %.1e\n", step, to_string(result.status).data(),
-                  int(result.iterations), divergence);
+      std::printf("step %4d: %s in %2d iterations, largest divergence %.1e\n", step,
+                  std::string(to_string(result.status)).c_str(), static_cast<int>(result.iterations), divergence);
     }
     if (failed) return 1;
   }

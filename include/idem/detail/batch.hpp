@@ -23,7 +23,8 @@ struct BatchArgument : StridedBatch<T> {
   BatchArgument() = default;
 
   template <class View>
-  requires Kokkos::is_view<View>::value BatchArgument(const View& view) {
+    requires Kokkos::is_view<View>::value
+  BatchArgument(const View& view) {
     check_view<T, Exec, View>();
     constexpr int lead = static_cast<int>(View::rank) - Rank;
     static_assert(lead == 0 || lead == 1, "This View needs the rank of one item, or one more for a batch");

@@ -37,7 +37,8 @@ struct RealField : FieldShape {
 
   RealField() = default;
   template <class View>
-  requires Kokkos::is_view<View>::value RealField(const View& view) : FieldShape(view), data(view.data()) {
+    requires Kokkos::is_view<View>::value
+  RealField(const View& view) : FieldShape(view), data(view.data()) {
     check_view<const double, Exec, View>();
   }
 
@@ -51,8 +52,8 @@ struct IntegerField : FieldShape {
 
   IntegerField() = default;
   template <class View>
-  requires Kokkos::is_view<View>::value IntegerField(const View& view)
-      : FieldShape(view), data(view.data()), bytes(sizeof(typename View::value_type)) {
+    requires Kokkos::is_view<View>::value
+  IntegerField(const View& view) : FieldShape(view), data(view.data()), bytes(sizeof(typename View::value_type)) {
     using T = typename View::const_value_type;
     static_assert(std::is_integral_v<T> && sizeof(T) != 2,
                   "Masks and indices are bool, or integers of 8, 32 or 64 bits");

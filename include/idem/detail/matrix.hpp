@@ -24,7 +24,8 @@ struct MatrixArgument : StridedMatrix<T> {
   MatrixArgument() = default;
 
   template <class View>
-  requires Kokkos::is_view<View>::value MatrixArgument(const View& view)
+    requires Kokkos::is_view<View>::value
+  MatrixArgument(const View& view)
       : StridedMatrix<T>{view.data(), static_cast<std::int64_t>(view.extent(0)),
                          1,           static_cast<std::int64_t>(view.stride(0)),
                          0,           true} {
