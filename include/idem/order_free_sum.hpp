@@ -36,12 +36,13 @@ class OrderFreeAccumulator {
     const int sign = 1 - 2 * static_cast<int>(bits >> (8 * sizeof bits - 1));
 #ifndef __CUDA_ARCH__
     // Most terms are zero, or lose no bit and raise nothing. A CPU predicts that; a GPU's threads would diverge.
-    const int unless_zero = -static_cast<int>(static_cast<Bits>(bits << 1) != 0);
+    const std::int64_t unless_zero = -static_cast<std::int64_t>(static_cast<Bits>(bits << 1) != 0);
     const auto drop = static_cast<unsigned>((top_ - field) & unless_zero);
     if (drop <= pair_bits) [[likely]] {
       const std::uint64_t normal = (fraction | std::uint64_t{1} << fraction_bits) << (pair_bits - 1 - fraction_bits);
-      add_pair(0, sign & unless_zero, normal >> drop);
-      add_pair(2, sign & unless_zero, normal << (pair_bits - drop));
+      const std::int64_t factor = (-static_cast<std::int64_t>(bits >> (8 * sizeof bits - 1)) | 1) & unless_zero;
+      add_pair(0, factor, normal >> drop);
+      add_pair(2, factor, normal << (pair_bits - drop));
       return *this;
     }
 #endif
@@ -114,9 +115,11 @@ class OrderFreeAccumulator {
     return value == 0 ? 0 : width + 1;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_pair(int k, int sign, std::uint64_t digits) {
-    const int high = sign * (static_cast<int>(digits >> digit_bits) & digit_mask);
-    const int low = sign * (static_cast<int>(digits) & digit_mask);
+  /// A GPU multiplies faster in 32 bits, and a CPU saves widening the products in 64.
+  template <class Integer>
+  KOKKOS_FORCEINLINE_FUNCTION void add_pair(int k, Integer sign, std::uint64_t digits) {
+    const Integer high = sign * (static_cast<Integer>(digits >> digit_bits) & digit_mask);
+    const Integer low = sign * (static_cast<Integer>(digits) & digit_mask);
     sums_[k] += high;
     sums_[k + 1] += low;
   }
