@@ -94,17 +94,17 @@ KOKKOS_FORCEINLINE_FUNCTION Real generate(const Value& value) {
   }
 }
 
-template <int Run, int Odd, class Vector, int... Lane>
-KOKKOS_FORCEINLINE_FUNCTION Vector alternate_runs(Vector a, Vector b, std::integer_sequence<int, Lane...> /*lanes*/) {
-  constexpr int width = sizeof...(Lane);
-  return Vector{(2 * Lane < width ? a : b)[((Lane / Run * 2 + Odd) * Run + Lane % Run) % width]...};
+template <int Run, int Odd, class Vector>
+KOKKOS_FORCEINLINE_FUNCTION Vector alternate_runs(Vector a, Vector b) {
+  constexpr int width = sizeof(Vector) / sizeof(a[0]);
+  return generate<Vector>(
+      [&](int lane) { return (2 * lane < width ? a : b)[((lane / Run * 2 + Odd) * Run + lane % Run) % width]; });
 }
 
 /// Adds each run of `Run` lanes to the next: the sums of `a` fill the lower half, and those of `b` the upper.
 template <int Run, class Vector>
 KOKKOS_FORCEINLINE_FUNCTION Vector add_runs(Vector a, Vector b) {
-  constexpr std::make_integer_sequence<int, sizeof(Vector) / sizeof(a[0])> lanes;
-  return alternate_runs<Run, 0>(a, b, lanes) + alternate_runs<Run, 1>(a, b, lanes);
+  return alternate_runs<Run, 0>(a, b) + alternate_runs<Run, 1>(a, b);
 }
 
 /// Whether a comparison holds in every lane.
