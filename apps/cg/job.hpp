@@ -12,6 +12,8 @@
 #include "common/backend.hpp"
 #include "common/outputs.hpp"
 
+#include <algorithm>
+
 namespace idem::app {
 
 enum class Preconditioner { automatic, none, jacobi, multigrid, amg };

@@ -3,6 +3,8 @@
 
 #include "cg/solver.hpp"
 
+#include <algorithm>
+
 namespace idem::app {
 namespace {
 

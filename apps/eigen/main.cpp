@@ -9,6 +9,8 @@
 #include "common/transfer.hpp"
 #include "eigen/job.hpp"
 
+#include <algorithm>
+
 namespace idem::app {
 namespace {
 

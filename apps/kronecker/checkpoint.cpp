@@ -5,6 +5,8 @@
 #include <zlib.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace idem::app {
 namespace {
 

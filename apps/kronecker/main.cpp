@@ -6,6 +6,7 @@
 #include "kronecker/campaign.hpp"
 #include "kronecker/tables.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace idem::app {

@@ -5,6 +5,8 @@
 #include "c/context.hpp"
 #include "core/algorithms.hpp"
 
+#include <algorithm>
+
 namespace idem::c {
 namespace {
 

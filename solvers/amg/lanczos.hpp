@@ -5,6 +5,8 @@
 #include "amg/passes.hpp"
 #include "core/hash.hpp"
 
+#include <algorithm>
+
 namespace idem::detail::amg {
 
 struct LanczosScalars {

@@ -4,6 +4,7 @@
 #include "amg/level.hpp"
 #include "amg/row_table.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace idem::detail::amg {

@@ -6,6 +6,8 @@
 
 #include "core/workers.hpp"
 
+#include <algorithm>
+
 namespace idem::detail::amg {
 
 /// A table of this many bits fits the scratch memory of any GPU. A product with a longer row is refused, on every back

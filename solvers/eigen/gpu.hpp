@@ -5,6 +5,8 @@
 #include "eigen/device_subtrees.hpp"
 #include "eigen/device_vectors.hpp"
 
+#include <algorithm>
+
 namespace idem::detail::eigen {
 
 template <class Step>

@@ -7,6 +7,8 @@
 #include "fit/line_sums.hpp"
 #include "fit/regression.hpp"
 
+#include <algorithm>
+
 namespace idem::detail::fit {
 
 struct Rows {

@@ -3,6 +3,7 @@
 #include "fit/block_walk.hpp"
 #include "fit/device_algebra.hpp"
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 

@@ -5,6 +5,7 @@
 
 #include <idem/detail/exponent.hpp>
 
+#include <algorithm>
 #include <cfloat>
 #include <optional>
 

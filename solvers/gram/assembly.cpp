@@ -2,6 +2,8 @@
 
 #include <idem/fingerprint.hpp>
 
+#include <algorithm>
+
 namespace idem::detail {
 namespace {
 

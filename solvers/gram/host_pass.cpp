@@ -4,6 +4,7 @@
 #include "dense/register_tile.hpp"
 #include "gram/lookahead.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace idem::detail::gram {

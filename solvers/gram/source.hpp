@@ -4,6 +4,8 @@
 #include "core/algorithms.hpp"
 #include "gram/pass.hpp"
 
+#include <algorithm>
+
 namespace idem::detail::gram {
 
 template <class Scalar, class Exec>

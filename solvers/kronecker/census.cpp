@@ -4,6 +4,7 @@
 #include "kronecker/shapes.hpp"
 #include "kronecker/tally.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace idem {

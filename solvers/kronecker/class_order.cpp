@@ -2,6 +2,7 @@
 
 #include <idem/detail/error.hpp>
 
+#include <algorithm>
 #include <numeric>
 
 namespace idem::detail::kronecker {

@@ -5,6 +5,8 @@
 #include "kronecker/row_table.hpp"
 #include "kronecker/tally_tiles.hpp"
 
+#include <algorithm>
+
 namespace idem {
 namespace detail::kronecker {
 

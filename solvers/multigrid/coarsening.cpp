@@ -2,6 +2,7 @@
 #include "multigrid/coarse_weights.hpp"
 #include "multigrid/hierarchy.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace idem::detail {

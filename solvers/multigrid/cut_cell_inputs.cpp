@@ -4,6 +4,8 @@
 #include "reduce/sweep.hpp"
 #include "sparse/csr_passes.hpp"
 
+#include <algorithm>
+
 namespace idem::detail {
 
 inline constexpr const char* who = "idem::CutCellOperator: ";

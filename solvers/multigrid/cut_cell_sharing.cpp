@@ -2,6 +2,8 @@
 #include "multigrid/cut_cell_inputs.hpp"
 #include "multigrid/scatter.hpp"
 
+#include <algorithm>
+
 namespace idem::detail {
 
 inline constexpr const char* share_label = "idem::CutCellOperator::share";

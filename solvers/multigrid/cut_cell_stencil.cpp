@@ -3,6 +3,7 @@
 #include "core/algorithms.hpp"
 #include "reduce/sweep.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace idem::detail {

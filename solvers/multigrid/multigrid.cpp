@@ -2,6 +2,7 @@
 #include "multigrid/hierarchy.hpp"
 #include "sparse/own_result.hpp"
 
+#include <algorithm>
 #include <variant>
 
 namespace idem {

@@ -6,6 +6,8 @@
 #include "multigrid/box.hpp"
 #include "ranks/halo.hpp"
 
+#include <algorithm>
+
 namespace idem::detail {
 
 template <class Real>

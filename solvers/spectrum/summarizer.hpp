@@ -7,6 +7,8 @@
 
 #include "spectrum/scan.hpp"
 
+#include <algorithm>
+
 namespace idem::detail::spectrum {
 
 struct AddEnergies : JoinByAddition<FixedSum> {

@@ -2,6 +2,7 @@
 
 #include "core/team.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace idem::detail {

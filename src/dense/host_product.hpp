@@ -5,6 +5,8 @@
 #include "dense/pack.hpp"
 #include "dense/register_tile.hpp"
 
+#include <algorithm>
+
 namespace idem::detail {
 
 template <class Product>

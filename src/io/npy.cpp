@@ -10,6 +10,7 @@
 #include <xtensor/xnpy.hpp>
 #endif
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <map>

@@ -2,6 +2,8 @@
 
 #include <idem/detail/error.hpp>
 
+#include <algorithm>
+
 namespace idem::detail {
 namespace {
 

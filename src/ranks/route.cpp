@@ -3,6 +3,8 @@
 #include "core/algorithms.hpp"
 #include "reduce/sweep.hpp"
 
+#include <algorithm>
+
 namespace idem::detail {
 
 struct HeldRun : Run {

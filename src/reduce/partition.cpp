@@ -4,6 +4,8 @@
 
 #include "ranks/relay.hpp"
 
+#include <algorithm>
+
 namespace idem::detail {
 
 Partition::Partition(const Ranks& ranks, Range local) : ranks_(ranks) {

@@ -2,6 +2,7 @@
 #include "apps/app_test.hpp"
 #include "support/grids.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace idem::test {

@@ -4,6 +4,8 @@
 #include "core/team.hpp"
 #include "timing.hpp"
 
+#include <algorithm>
+
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cusolverDn.h>
 #else

@@ -4,6 +4,7 @@
 #include "core/wide_product.hpp"
 #include "support/spaces.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace idem::test {

@@ -1,5 +1,6 @@
 #include "eigen/dense_problems.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace idem::test {

@@ -2,6 +2,8 @@
 #include "eigen/problems.hpp"
 #include "eigen/secular.hpp"
 
+#include <algorithm>
+
 namespace idem::test {
 namespace {
 

@@ -1,5 +1,6 @@
 #include "eigen/problems.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <fstream>
 #include <span>

@@ -7,6 +7,8 @@
 #include "eigen/problems.hpp"
 #include "support/spaces.hpp"
 
+#include <algorithm>
+
 namespace idem::test {
 
 using Problems = std::vector<EigenProblem>;

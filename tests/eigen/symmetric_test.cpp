@@ -1,6 +1,8 @@
 #include "eigen/dense_solve.hpp"
 #include "support/tools.hpp"
 
+#include <algorithm>
+
 namespace idem::test {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include "fit/tables.hpp"
 
+#include <algorithm>
+
 namespace idem::test {
 namespace {
 

@@ -3,6 +3,7 @@
 #include "fit/tables.hpp"
 #include "support/tools.hpp"
 
+#include <algorithm>
 #include <fstream>
 
 namespace idem::test {

@@ -1,6 +1,8 @@
 #include "gram/placed_model.hpp"
 #include "support/tools.hpp"
 
+#include <algorithm>
+
 namespace idem::test {
 namespace {
 

@@ -3,6 +3,7 @@
 
 #include "support/support.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <numeric>

@@ -1,6 +1,7 @@
 #include "io/array_file.hpp"
 #include "support/support.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 

@@ -2,6 +2,8 @@
 
 #include "support/tools.hpp"
 
+#include <algorithm>
+
 namespace idem::test {
 namespace {
 

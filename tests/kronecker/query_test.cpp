@@ -2,6 +2,7 @@
 
 #include "support/support.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace idem::test {

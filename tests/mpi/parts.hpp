@@ -5,6 +5,8 @@
 
 #include "cg/solve.hpp"
 
+#include <algorithm>
+
 namespace idem::test {
 
 using Range = Ranks::Range;

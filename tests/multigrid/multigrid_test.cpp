@@ -1,6 +1,7 @@
 #include "multigrid/cut_cells.hpp"
 #include "support/tools.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>

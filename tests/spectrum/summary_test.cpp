@@ -1,6 +1,8 @@
 // The fused summaries against the same quantities taken from the stored spectrum.
 #include "spectrum/spectra.hpp"
 
+#include <algorithm>
+
 namespace idem::test {
 namespace {
 

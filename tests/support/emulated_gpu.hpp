@@ -3,6 +3,7 @@
 
 #include "core/workers.hpp"
 
+#include <algorithm>
 #include <barrier>
 #include <bit>
 #include <deque>
